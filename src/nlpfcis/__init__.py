@@ -1,0 +1,23 @@
+"""Entities and document-level relations with evidence, as spaCy components."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .corpus.errors import CorpusError, CorpusWarning
+from .corpus.record import Relation
+
+if TYPE_CHECKING:
+    from .annotations import Entity
+    from .api import read, to_frames, write
+    from .pipelines import load
+
+__all__ = ["CorpusError", "CorpusWarning", "Entity", "Relation", "load", "read", "to_frames", "write"]
+
+# These need spaCy, which takes seconds to import.
+_LAZY = {"Entity": "annotations", "load": "pipelines", "read": "api", "to_frames": "api", "write": "api"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
