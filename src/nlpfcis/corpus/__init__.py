@@ -1,0 +1,1 @@
+"""The Record and the file formats. Imports neither spaCy nor torch."""

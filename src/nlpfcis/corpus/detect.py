@@ -1,0 +1,100 @@
+"""Telling a file's format from its content."""
+
+import re
+from collections.abc import Callable
+
+from .errors import CorpusError, NotACorpusError
+from .formats import bio, pubtator
+from .grid import HEADER_LINES, find_header
+from .json_files import Json, objects
+from .source import Source
+from .tables.columns import ENTITIES, RELATIONS, TOKENS
+
+_SAMPLE = 1 << 16
+_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx"}
+_ZLIB = (b"x\x01", b"x\x9c", b"x\xda")
+_TAG = re.compile(r"O|[BIMESLU][-_].+")
+_JSON: dict[str, Callable[[Json], object]] = {
+    "ccks": lambda data: "originalText" in data,
+    "docred": lambda data: "sents" in data and "text" not in data,
+    "dygie": lambda data: "sentences" in data and "text" not in data,
+    "s2orc": lambda data: data.keys() & {"pdf_parse", "latex_parse", "jats_parse", "body_text"},
+    "label-studio": lambda data: isinstance(data.get("data"), dict) and "text" not in data,
+    "squad": lambda data: isinstance(data.get("data"), list) and "text" not in data,
+    "cluener": lambda data: "text" in data and isinstance(data.get("label"), dict),
+    "jsonl": lambda data: data.keys() & {"text", "tokens"},
+}
+
+
+def detect(source: Source) -> str:
+    path = source.path
+    with path.open("rb") as binary:
+        magic = binary.read(4)
+    if magic in _MAGIC:
+        return _MAGIC[magic]
+    if magic.startswith(_ZLIB):
+        return "spacy"
+    if path.suffix == ".ann" or (path.suffix == ".txt" and path.with_suffix(".ann").is_file()):
+        return "brat"
+    with source.open() as file:
+        sample = file.read(_SAMPLE)
+    if "\0" in sample:
+        raise CorpusError("this is not text. If it is UTF-16, say so with --encoding.", path)
+    if re.match(r'\s*\[?\s*\{\s*"', sample) or re.fullmatch(r"\s*\[\s*\]\s*", sample):
+        return _json_format(source)
+    lines = sample.split("\n")
+    if source.columns or find_header(lines, "token", TOKENS):
+        return "tsv"
+    return _line_format(source, lines[: -1 if len(sample) == _SAMPLE and lines[1:] else None])
+
+
+def _json_format(source: Source) -> str:
+    for _, first in objects(source):
+        for name, fits in _JSON.items():
+            if fits(first):
+                return name
+        raise NotACorpusError(
+            f"no format that nlpfcis reads has the JSON fields {', '.join([*first][:6])}.", source.path
+        )
+    return "jsonl"
+
+
+def _line_format(source: Source, lines: list[str]) -> str:
+    filled = [line for line in lines if line.strip()][: 4 * HEADER_LINES]
+    if find_header(lines, "eid", ("id", "sid", "eid", "entity", "type")):
+        raise NotACorpusError(
+            "an .ent table has no offsets, so it is not a corpus. Read its .pos table.", source.path
+        )
+    if find_header(lines, "start", ENTITIES) or find_header(lines, "head", RELATIONS):
+        raise NotACorpusError(
+            "this table has no tokens. It is read along with the token table beside it.", source.path
+        )
+    if any(pubtator.TEXT_LINE.match(line) for line in filled[:1]):
+        return "pubtator"
+    words = [line for line in filled if not line.startswith("#")]
+    if _most(words, lambda line: line.count("\t") == 9 and line[0].isdigit()):
+        return "conllu"
+    if _most(filled, lambda line: len(row := bio.split_line(line)) > 1 and _TAG.fullmatch(row[-1])):
+        return "bio"
+    # Read as prose, a table would give a wrong result without a word.
+    for delimiter in "\t,;":
+        if len(filled) > 2 and _most(filled, lambda line, d=delimiter: _is_row(line, d, filled[-1].count(d))):
+            raise CorpusError(
+                "this looks like a table, but no header names a token column. Name the columns, "
+                "as in --columns token,pos,lemma, or read it as prose with --from text.",
+                source.path,
+            )
+    return "text"
+
+
+def _is_row(line: str, delimiter: str, count: int) -> bool:
+    inner = line.strip().strip(delimiter)
+    return (
+        delimiter in inner
+        and line.count(delimiter) == count
+        and (delimiter == "\t" or f"{delimiter} " not in inner)
+    )
+
+
+def _most(lines: list[str], test: Callable[..., object]) -> bool:
+    return sum(bool(test(line)) for line in lines) > len(lines) / 2

@@ -1,0 +1,61 @@
+"""Tokens and sentences for the formats that hold raw text."""
+
+import re
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ..corpus.errors import CorpusError
+from ..corpus.raw_text import Edges, is_chinese
+from ..corpus.source import Splitter
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_PARAGRAPH = re.compile(r"\n[^\S\n]*\n")
+
+
+class Splitters:
+    """Splits with the given pipeline's tokenizer or the language's. With neither, text is Chinese or English."""
+
+    def __init__(self, lang: str | None = None, *, nlp: "Language | None" = None) -> None:
+        self._lang = lang
+        self.nlp = nlp
+        self._blanks: dict[str, Language] = {}
+
+    def __call__(self, implied: str | None = None) -> Splitter:
+        return partial(self._split, implied)
+
+    def _split(self, implied: str | None, text: str) -> tuple[Edges, list[int] | None]:
+        from spacy.pipeline import Sentencizer
+
+        lang = implied or self._lang or (self.nlp.lang if self.nlp else "zh" if is_chinese(text) else "en")
+        nlp = self.nlp if self.nlp and self.nlp.lang == lang else self._blank(lang)
+        doc = nlp.tokenizer(text)
+        if doc.text != text:
+            raise CorpusError(f"the tokenizer for {lang!r} changes the text, so offsets would be wrong.")
+        starts, lengths = doc.to_array(["IDX", "LENGTH"]).reshape(-1, 2).T.tolist()
+        edges = [
+            (at, at + n) for at, n in zip(starts, lengths, strict=True) if not text[at : at + n].isspace()
+        ]
+        if any(_learns_sentences(nlp, name) for name in nlp.pipe_names):
+            return edges, None
+        flags = Sentencizer().predict([doc])[0]
+        sentences = [start for start, is_first in zip(starts, flags, strict=True) if is_first]
+        # A heading has no full stop.
+        return edges, sentences + [found.end() for found in _PARAGRAPH.finditer(text)]
+
+    def _blank(self, lang: str) -> "Language":
+        import spacy
+
+        # A vocabulary keeps every word that it meets, so a long run starts a new one now and then.
+        if lang not in self._blanks or len(self._blanks[lang].vocab) > 500_000:
+            try:
+                self._blanks[lang] = spacy.blank(lang)
+            except ImportError as error:
+                raise CorpusError(f"Cannot tokenize the language {lang!r}: {error}") from None
+        return self._blanks[lang]
+
+
+def _learns_sentences(nlp: "Language", name: str) -> bool:
+    meta = nlp.get_pipe_meta(name)
+    return "token.is_sent_start" in meta.assigns and meta.factory != "sentencizer"
