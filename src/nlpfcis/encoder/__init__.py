@@ -1,0 +1,1 @@
+"""The shared transformer: wordpieces, windows, adapters and its spaCy component."""

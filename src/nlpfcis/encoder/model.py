@@ -1,0 +1,105 @@
+"""The encoder as a thinc model: a `tok2vec` layer like any other."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import torch
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model, Optimizer, torch2xp, xp2torch
+from thinc.types import Floats2d
+from torch import Tensor
+
+from ..layers.dropout import set_dropout
+from . import pretrained
+from .listeners import Tok2Vec, replace_listener, replace_listener_config
+from .network import EncoderNetwork
+from .precision import Precision
+from .shim import NetworkShim
+
+
+@registry.architectures("nlpfcis.Encoder.v1")
+def build_encoder(
+    name: str = "sentence-transformers/all-MiniLM-L6-v2",
+    window: int = 256,
+    overlap: int = 32,
+    rank: int = 32,
+    precision: Precision = "auto",
+) -> Tok2Vec:
+    """A pretrained transformer that gives one vector a token.
+
+    name: a model on the hub, or a folder.
+    window, overlap: in wordpieces.
+    rank: of the adapters on every linear layer; 0 trains all of the transformer instead.
+    """
+    network = partial(EncoderNetwork, window=window, overlap=overlap, rank=rank, precision=precision)
+    return Model(
+        "nlpfcis-encoder",
+        _forward,
+        init=_initialize,
+        dims={"nO": None},
+        shims=[EncoderShim(name, network, adapted=rank > 0)],
+        attrs={
+            "dropout_rate": 0.0,
+            "replace_listener": replace_listener,
+            "replace_listener_cfg": replace_listener_config,
+        },
+    )
+
+
+class EncoderShim(NetworkShim):
+    """Saves adapters with a fingerprint of their base, and a fully trained transformer whole."""
+
+    is_encoder = True
+
+    def __init__(self, name: str, network: Callable[..., EncoderNetwork], *, adapted: bool) -> None:
+        super().__init__(network)
+        self.name = name
+        self.adapted = adapted
+
+    def build(self, **settings: Any) -> None:
+        base = pretrained.rebuild(settings["base"]) if "base" in settings else pretrained.fetch(self.name)
+        if self.adapted:
+            fingerprint = pretrained.fingerprint(base.model)
+            if settings.setdefault("fingerprint", fingerprint) != fingerprint:
+                raise ValueError(
+                    f"The weights of the encoder {self.name!r} differ from those that this pipeline was "
+                    "trained on, so its adapters do not fit. Use the encoder named in its config.cfg."
+                )
+        else:
+            settings["base"] = pretrained.describe(base)
+        super().build(base=base)
+        self.cfg = settings
+
+    def weights(self) -> dict[str, Tensor]:
+        return {name: weights for name, weights in self.network.named_parameters() if weights.requires_grad}
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        super().finish_update(optimizer)
+        self.network.weights_changed()
+
+
+def _initialize(model: Any, X: list[Doc] | None = None, Y: Any = None) -> None:
+    shim = model.shims[0]
+    if not shim.is_built:
+        shim.build()
+    model.set_dim("nO", shim.network.width)
+
+
+def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    network = model.shims[0].network
+    if network.training != is_train:
+        network.train(is_train)
+    if is_train:
+        set_dropout(network, model.attrs["dropout_rate"])
+    with torch.set_grad_enabled(is_train):
+        vectors = network([[token.text for token in doc] for doc in docs])
+
+    def backprop(gradients: list[Floats2d]) -> list[Doc]:
+        if len(vectors):
+            vectors.backward(torch.cat([xp2torch(gradient) for gradient in gradients if len(gradient)]))
+        return docs
+
+    parts = vectors.detach().split([len(doc) for doc in docs])
+    return [torch2xp(part, ops=model.ops) for part in parts], backprop  # type: ignore[misc]

@@ -1,0 +1,132 @@
+"""A transformer that gives every token of a document of any length its own vector."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from itertools import chain
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+
+from ..layers.adapters import AdaptedLinear, replace_modules
+from ..layers.dropout import Dropout
+from .precision import Precision, autocast, uses_bf16
+from .pretrained import Pretrained
+from .windows import Window, cut_windows, group_passes
+
+Ints = NDArray[np.int64]
+
+
+class EncoderNetwork(nn.Module):
+    # Larger passes fall out of the CPU's cache and are slower.
+    PASS_PIECES = {"cpu": 2048}
+    DEFAULT_PASS_PIECES = 32_768
+    # Past this many pieces, training recomputes activations in the backward pass instead of keeping them.
+    KEPT_PIECES = 8192
+
+    def __init__(
+        self, base: Pretrained, *, window: int, overlap: int, rank: int, precision: Precision
+    ) -> None:
+        super().__init__()
+        self.transformer, self.wordpieces = base
+        config = self.transformer.config
+        self.width: int = config.hidden_size
+        self.padding: int = config.pad_token_id or 0
+        # RoBERTa's positions begin after its padding index.
+        first_position = getattr(getattr(self.transformer, "embeddings", None), "padding_idx", -1) + 1
+        self.window = min(window, config.max_position_embeddings - first_position)
+        self.room = self.window - len(self.wordpieces.prefix) - len(self.wordpieces.suffix)
+        if not 0 <= overlap < self.room:
+            raise ValueError(f"The encoder's overlap must be from 0 to {self.room - 1}, not {overlap}.")
+        self.overlap = overlap
+        self.precision = precision
+        replace_modules(self.transformer, nn.Dropout, lambda _: Dropout())
+        if rank:
+            self.transformer.requires_grad_(False)
+            replace_modules(self.transformer, nn.Linear, lambda linear: AdaptedLinear(linear, rank=rank))
+        # In a list, so that torch does not count it among this module's weights.
+        self._for_inference: list[nn.Module] = []
+
+    def forward(self, documents: Sequence[Sequence[str]]) -> Tensor:
+        """documents: the words of each. Returns (words, width): the mean of each word's pieces."""
+        splits = [self.wordpieces.split(words) for words in documents]
+        windows: list[Window] = []
+        total = 0
+        for split in splits:
+            if split and not any(split):
+                split[0] = [self.wordpieces.unknown]
+            start, total = total, total + sum(map(len, split))
+            windows += cut_windows(start, total, size=self.room, overlap=self.overlap)
+        words = list(chain.from_iterable(splits))
+        pieces = np.fromiter(chain.from_iterable(words), np.int64, total)
+        counts = np.fromiter(map(len, words), np.int64, len(words))
+        owners = np.repeat(np.arange(len(words)), counts)
+
+        vectors = torch.zeros(len(words), self.width, device=self.transformer.device)
+        for members, hidden in self.encode([pieces[window.start : window.end] for window in windows]):
+            kept, rows = [], []
+            for slot, member in enumerate(members):
+                window = windows[member]
+                kept.append(np.arange(window.keep_start, window.keep_end))
+                rows.append(kept[-1] - window.start + slot * hidden.shape[1] + len(self.wordpieces.prefix))
+            selected = hidden.flatten(0, 1).index_select(0, self._tensor(np.concatenate(rows)))
+            vectors.index_add_(0, self._tensor(owners[np.concatenate(kept)]), selected.float())
+        vectors /= self._tensor(counts.clip(min=1))[:, None]
+        if not counts.all():
+            self._fill_whitespace(vectors, counts, [len(split) for split in splits])
+        return vectors
+
+    def encode(self, sequences: Sequence[Ints]) -> Iterator[tuple[list[int], Tensor]]:
+        """Encode sequences of at most `room` wordpieces, with the special pieces put around each.
+
+        Yields, a pass at a time, the indices of some sequences and their vectors: (sequences, padded, width).
+        """
+        prefix, suffix = self.wordpieces.prefix, self.wordpieces.suffix
+        lengths = [len(prefix) + len(sequence) + len(suffix) for sequence in sequences]
+        device = self.transformer.device
+        budget = self.PASS_PIECES.get(device.type, self.DEFAULT_PASS_PIECES)
+        seen = 0
+        for padded, members in group_passes(lengths, longest=self.window, pieces=budget):
+            ids = np.full((len(members), padded), self.padding)
+            for slot, member in enumerate(members):
+                ids[slot, : lengths[member]] = np.concatenate([prefix, sequences[member], suffix])
+            mask = np.arange(padded) < np.array([lengths[member] for member in members])[:, None]
+            inputs = {"input_ids": self._tensor(ids), "attention_mask": self._tensor(mask)}
+            seen += ids.size
+            if not self.training:
+                output = self._merged()(**inputs)
+            else:
+                with autocast(self.precision, device):
+                    if seen > self.KEPT_PIECES:
+                        output = checkpoint(self.transformer, use_reentrant=False, **inputs)
+                    else:
+                        output = self.transformer(**inputs)
+            yield members, output.last_hidden_state
+
+    def weights_changed(self) -> None:
+        self._for_inference.clear()
+
+    def _merged(self) -> nn.Module:
+        """The transformer with its adapters folded in and its weights converted once and for all."""
+        if not self._for_inference:
+            with torch.inference_mode(False):
+                merged = deepcopy(self.transformer).eval().requires_grad_(False)
+                replace_modules(merged, AdaptedLinear, AdaptedLinear.merged)
+                bf16 = uses_bf16(self.precision, merged.device)
+                self._for_inference.append(merged.bfloat16() if bf16 else merged)
+        return self._for_inference[0]
+
+    def _fill_whitespace(self, vectors: Tensor, counts: Ints, lengths: list[int]) -> None:
+        """Whitespace takes the mean of the words on either side, so line breaks do not disturb the text."""
+        blank, solid = np.flatnonzero(counts == 0), np.flatnonzero(counts)
+        document = np.repeat(np.arange(len(lengths)), lengths)
+        following = np.searchsorted(solid, blank)
+        before, after = solid[(following - 1).clip(min=0)], solid[following.clip(max=len(solid) - 1)]
+        before = np.where(document[before] == document[blank], before, after)
+        after = np.where(document[after] == document[blank], after, before)
+        vectors[self._tensor(blank)] = (vectors[self._tensor(before)] + vectors[self._tensor(after)]) / 2
+
+    def _tensor(self, array: NDArray) -> Tensor:
+        return torch.as_tensor(array, device=self.transformer.device)

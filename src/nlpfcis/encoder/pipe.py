@@ -1,0 +1,147 @@
+"""The `encoder` component: one encoding of each document, shared by all that listen."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from spacy.vocab import Vocab
+from spacy_transformers import Transformer
+from spacy_transformers.layers import TransformerListener
+from thinc.api import Optimizer, set_dropout_rate
+from thinc.types import Floats2d
+
+from .cache import VectorCache
+from .listeners import Tok2Vec, connect
+
+
+@Language.factory("encoder", default_config={"model": {"@architectures": "nlpfcis.Encoder.v1"}})
+def make_encoder(nlp: Language, name: str, model: Tok2Vec) -> "Encoder":
+    return Encoder(nlp.vocab, model, name=name)
+
+
+@dataclass
+class _Batch:
+    """A forward pass that waits for its listeners' gradients."""
+
+    vectors: dict[Doc, Floats2d]
+    backprop: Callable[[list[Floats2d]], Any]
+    gradients: dict[Doc, Any] = field(default_factory=dict)
+    answered: set[int] = field(default_factory=set)
+    # Set when the step was asked for before the listeners had run.
+    optimizer: Optimizer | None = None
+
+
+class Encoder(Transformer):
+    """Encodes documents when a listener first asks for them, and trains on all listeners' gradients at once."""
+
+    def __init__(self, vocab: Vocab, model: Tok2Vec, *, name: str = "encoder") -> None:
+        super().__init__(vocab, model, name=name)
+        self.cfg = {}
+        self._cache = VectorCache()
+        self._batch: _Batch | None = None
+
+    def add_listener(self, listener: TransformerListener, component_name: str) -> None:
+        super().add_listener(listener, component_name)
+        connect(listener, self._serve)
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._cache.discard([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        return map(self, stream)
+
+    def predict(self, docs: Iterable[Doc]) -> list[Floats2d]:
+        """A (tokens, width) array for each Doc."""
+        self._settle()
+        return self.model.predict(list(docs))
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: list[Floats2d]) -> None:
+        """The encoder leaves nothing on a Doc."""
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        validate_examples(examples, "Encoder.update")
+        self._settle()
+        docs = list(dict.fromkeys(example.predicted for example in examples))
+        set_dropout_rate(self.model, drop)
+        vectors, backprop = self.model.begin_update(docs)
+        self._batch = _Batch(dict(zip(docs, vectors, strict=True)), backprop, optimizer=sgd or None)
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        return losses
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        if self._batch is None:
+            self._step(sgd)
+            return
+        self._batch.optimizer = sgd
+        # `spacy train` calls this after the listeners have run, and `nlp.update` before.
+        if self._batch.answered:
+            self._settle()
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._settle()
+        return super().to_bytes(exclude=exclude)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._settle()
+        super().to_disk(path, exclude=exclude)
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self._batch, self._cache = None, VectorCache()
+        return super().from_bytes(bytes_data, exclude=exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        self._batch, self._cache = None, VectorCache()
+        super().from_disk(path, exclude=exclude)
+        return self
+
+    def _serve(self, listener: TransformerListener, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
+        batch = self._batch
+        if batch is not None and all(doc in batch.vectors for doc in docs):
+            return [batch.vectors[doc] for doc in docs], partial(self._collect, batch, listener, docs)
+        # Inference, or training with a frozen encoder.
+        vectors = self._cache.get(docs, self.predict)
+        if self.listeners[-1:] == [listener]:
+            self._cache.discard(docs)
+        return vectors, lambda gradients: docs
+
+    def _collect(
+        self, batch: _Batch, listener: TransformerListener, docs: list[Doc], gradients: list[Floats2d]
+    ) -> list[Doc]:
+        for doc, gradient in zip(docs, gradients, strict=True):
+            if len(doc):
+                batch.gradients[doc] = batch.gradients.get(doc, 0) + gradient
+        batch.answered.add(listener.id)
+        if batch.optimizer is not None and len(batch.answered) == len(self.listeners):
+            self._settle()
+        return docs
+
+    def _settle(self) -> None:
+        """Run the waiting backward pass and step.
+
+        A listener without labels never answers, so whatever reads the weights next calls this too.
+        """
+        batch, self._batch = self._batch, None
+        if batch is None:
+            return
+        if batch.gradients:
+            batch.backprop([batch.gradients.get(doc, 0 * vectors) for doc, vectors in batch.vectors.items()])
+        if batch.optimizer is not None:
+            self._step(batch.optimizer)
+
+    def _step(self, optimizer: Optimizer) -> None:
+        self.model.finish_update(optimizer)
+        self._cache.clear()

@@ -1,0 +1,78 @@
+"""The base model: fetching it, and knowing it again."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.utils import logging
+
+from .wordpieces import Wordpieces
+
+
+class Pretrained(NamedTuple):
+    model: Any
+    wordpieces: Wordpieces
+
+
+def fetch(name: str) -> Pretrained:
+    """From the model hub, or from a folder."""
+    try:
+        with _quiet():
+            tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            model = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise OSError(
+            f"Cannot load the encoder {name!r}. Connect to the model hub once, or fetch it elsewhere with "
+            "`hf download NAME --local-dir FOLDER` and pass that folder as --encoder (in Python, as the "
+            f"setting components.encoder.model.name). Cause: {str(error).splitlines()[0]}"
+        ) from error
+    wordpieces = Wordpieces(tokenizer.backend_tokenizer, unknown=tokenizer.unk_token_id or 0)
+    return Pretrained(_without_pooler(model), wordpieces)
+
+
+def describe(base: Pretrained) -> dict[str, Any]:
+    """All that `rebuild` needs, as plain data."""
+    return {
+        "config": base.model.config.to_json_string(use_diff=False),
+        "tokenizer": base.wordpieces.tokenizer.to_str(),
+        "unknown": base.wordpieces.unknown,
+    }
+
+
+def rebuild(description: dict[str, Any]) -> Pretrained:
+    """The described model, with its weights still to be loaded."""
+    config = AutoConfig.for_model(**json.loads(description["config"]))
+    model = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+    wordpieces = Wordpieces(Tokenizer.from_str(description["tokenizer"]), unknown=description["unknown"])
+    return Pretrained(_without_pooler(model), wordpieces)
+
+
+def fingerprint(model: torch.nn.Module) -> str:
+    digest = hashlib.sha256()
+    for _, weights in sorted(model.named_parameters()):
+        digest.update(weights.detach().cpu().contiguous().numpy().data)
+    return digest.hexdigest()
+
+
+def _without_pooler(model: Any) -> Any:
+    # It is unused, and random where a checkpoint lacks it.
+    if hasattr(model, "pooler"):
+        model.pooler = None
+    return model
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Without a progress bar for loading weights, which takes a moment."""
+    was_enabled = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            logging.enable_progress_bar()

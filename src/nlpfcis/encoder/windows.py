@@ -1,0 +1,40 @@
+"""Cutting a document's wordpieces into windows, and grouping windows into passes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+
+class Window(NamedTuple):
+    """The encoder reads pieces `start` to `end`. The vectors of `keep_start` to `keep_end` are used."""
+
+    start: int
+    end: int
+    keep_start: int
+    keep_end: int
+
+
+def cut_windows(start: int, end: int, *, size: int, overlap: int) -> list[Window]:
+    """The fewest windows of at most `size`, all of one length. Each piece is kept from exactly one."""
+    total = end - start
+    if total <= size:
+        return [Window(start, end, start, end)] if total else []
+    count = -(-(total - overlap) // (size - overlap))
+    length = -(-(total + (count - 1) * overlap) // count)
+    starts = [start + index * (total - length) // (count - 1) for index in range(count)]
+    seams = [start, *((starts[i] + length + starts[i + 1]) // 2 for i in range(count - 1)), end]
+    return [Window(first, first + length, seams[i], seams[i + 1]) for i, first in enumerate(starts)]
+
+
+def group_passes(lengths: Sequence[int], *, longest: int, pieces: int) -> Iterator[tuple[int, list[int]]]:
+    """The padded length and the members of each pass of about `pieces`.
+
+    Padding depends on a sequence's own length alone, so its batch-mates cannot change its result.
+    """
+    groups: dict[int, list[int]] = {}
+    for index, length in enumerate(lengths):
+        step = 1 << max(1, length.bit_length() - 4)
+        groups.setdefault(min(-(-length // step) * step, longest), []).append(index)
+    for padded, members in groups.items():
+        count = max(1, pieces // padded)
+        for first in range(0, len(members), count):
+            yield padded, members[first : first + count]

@@ -1,0 +1,42 @@
+"""Low-rank adapters (Hu et al., 2022)."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+M = TypeVar("M", bound=nn.Module)
+
+
+class AdaptedLinear(nn.Module):
+    """A frozen linear layer plus a trained correction of low rank."""
+
+    def __init__(self, base: nn.Linear, *, rank: int) -> None:
+        super().__init__()
+        self.base = base
+        bound = base.in_features**-0.5
+        self.down = nn.Parameter(base.weight.new_empty(rank, base.in_features).uniform_(-bound, bound))
+        self.up = nn.Parameter(base.weight.new_zeros(base.out_features, rank))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """inputs: (..., in). Returns (..., out)."""
+        rows = inputs.flatten(end_dim=-2)
+        if torch.is_autocast_enabled(rows.device.type):
+            # Autocast would convert them once for each use.
+            rows = rows.to(torch.get_autocast_dtype(rows.device.type))
+        outputs = torch.addmm(self.base(rows), rows @ self.down.T, self.up.T)
+        return outputs.unflatten(0, inputs.shape[:-1])
+
+    def merged(self) -> nn.Linear:
+        linear = deepcopy(self.base)
+        linear.weight.data += self.up.data @ self.down.data
+        return linear
+
+
+def replace_modules(network: nn.Module, kind: type[M], replacement: Callable[[M], nn.Module]) -> None:
+    for parent in list(network.modules()):
+        for name, child in parent.named_children():
+            if isinstance(child, kind):
+                setattr(parent, name, replacement(child))

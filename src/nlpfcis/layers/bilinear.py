@@ -1,0 +1,18 @@
+"""Scores for pairs of vectors."""
+
+from torch import Tensor, nn
+
+
+class GroupedBilinear(nn.Module):
+    """A bilinear layer in which only features of the same group meet (Zhou et al., 2021)."""
+
+    def __init__(self, width: int, outputs: int, *, group: int, bias: float) -> None:
+        super().__init__()
+        self.group = group
+        self.output = nn.Linear(width * group, outputs)
+        nn.init.constant_(self.output.bias, bias)
+
+    def forward(self, left: Tensor, right: Tensor) -> Tensor:
+        """left, right: (n, width). Returns (n, outputs)."""
+        products = left.unflatten(1, (-1, self.group, 1)) * right.unflatten(1, (-1, 1, self.group))
+        return self.output(products.flatten(1))
