@@ -1,0 +1,1 @@
+"""The trainable components, one subpackage a factory."""

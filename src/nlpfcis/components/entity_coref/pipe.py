@@ -1,0 +1,149 @@
+"""The `entity_coref` component."""
+
+from collections.abc import Iterable
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.vocab import Vocab
+from torch import Tensor
+
+from ...annotations import get_mentions, set_mentions
+from ...corpus.record import Mention, group_by_entity
+from ...encoder.listeners import Tok2Vec
+from ..base import DEFAULT_TOK2VEC, Scorer, TorchPipe
+from ..entity_ids import link_mentions
+from ..text import Ints, Text, gold_mentions, in_order, type_indices
+from .candidates import find_candidates
+
+
+@Language.factory(
+    "entity_coref",
+    assigns=["doc.spans", "doc._.entities"],
+    default_config={
+        "model": {"@architectures": "nlpfcis.EntityCoref.v1", "tok2vec": DEFAULT_TOK2VEC},
+        "nearest": 24,
+        "loss_weight": 1.0,
+        "scorer": {"@scorers": "nlpfcis.coref_scorer.v1"},
+    },
+    default_score_weights={"coref_f": 1.0, "coref_p": None, "coref_r": None},
+)
+def make_entity_coref(
+    nlp: Language, name: str, model: Tok2Vec, nearest: int, loss_weight: float, scorer: Scorer | None
+) -> "EntityCoref":
+    return EntityCoref(nlp.vocab, model, name, nearest=nearest, loss_weight=loss_weight, scorer=scorer)
+
+
+class Links(NamedTuple):
+    """Over a batch's mentions. pairs: (k, 2), a mention and an earlier one, sorted; logits: (k,)."""
+
+    pairs: Ints
+    logits: Tensor
+
+
+class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
+    """Gives each mention an entity id. Its labels are the mention types that it was trained on."""
+
+    # Pairs scored at once.
+    CHUNK = 8192
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Tok2Vec,
+        name: str = "entity_coref",
+        *,
+        nearest: int,
+        loss_weight: float,
+        scorer: Scorer | None,
+    ) -> None:
+        super().__init__(vocab, model, name, loss_weight=loss_weight, scorer=scorer)
+        self.nearest = nearest
+
+    def survey(self, examples: Iterable[Example]) -> None:
+        joinable: set[tuple[str, str]] = set()
+        for example in examples:
+            for mentions in group_by_entity(gold_mentions(example) or []).values():
+                labels = {mention.label for mention in mentions}
+                joinable.update(product(labels, labels))
+        for label, _ in sorted(joinable):
+            self.add_label(label)
+        # Mentions of two types are joined only if the training data does so.
+        self.cfg["joinable"] = [[one, other] for one, other in sorted(joinable) if one != other]
+
+    def build(self, nlp: Language | None) -> None:
+        self.build_network(types=len(self.labels) + 1)
+
+    def target(self, example: Example, text: Text) -> list[Mention] | None:
+        return [mention for mention in gold_mentions(example) or [] if mention.entity] or None
+
+    def loss(self, texts: list[Text], targets: list[list[Mention]]) -> Tensor:
+        """Any earlier mention of the same entity is a right answer."""
+        pairs, logits = self._score(texts, targets)
+        entities = np.array([mention.entity for mentions in targets for mention in mentions])
+        new = self.tensor(pairs[:, 0])
+        is_right = self.tensor(entities[pairs[:, 0]] == entities[pairs[:, 1]])
+        weights = logits.clamp(-50, 50).exp()
+        zeros = logits.new_zeros(len(entities))
+        has_none = zeros.index_add(0, new, is_right.float()) == 0
+        total = zeros.index_add(0, new, weights) + 1
+        right = zeros.index_add(0, new, weights * is_right) + has_none
+        return (total.log() - right.log()).sum()
+
+    def is_needed(self, doc: Doc) -> bool:
+        return not all(mention.entity for mention in get_mentions(doc) or [])
+
+    def decode(self, texts: list[Text]) -> list[list[Mention]]:
+        groups = [in_order(get_mentions(text.doc) or []) for text in texts]
+        wordy = [(text, group) for text, group in zip(texts, groups, strict=True) if len(text)]
+        antecedents: dict[int, int] = {}
+        if wordy:
+            pairs, logits = self._score(*map(list, zip(*wordy, strict=True)))
+            scores = logits.cpu().numpy()
+            # Later entries win, so each mention keeps its best.
+            antecedents = dict(pairs[scores > 0][np.argsort(scores[scores > 0], kind="stable")].tolist())
+        linked, offset = [], 0
+        for text, group in zip(texts, groups, strict=True):
+            span = range(offset, offset + len(group) * bool(len(text)))
+            links = [(new - offset, antecedents[new] - offset) for new in span if new in antecedents]
+            linked.append(link_mentions(group, links))
+            offset = span.stop
+        return linked
+
+    def annotate(self, doc: Doc, prediction: list[Mention]) -> None:
+        set_mentions(doc, prediction)
+
+    def _score(self, texts: list[Text], groups: list[list[Mention]]) -> Links:
+        spans, pairs, features = [], [], []
+        words = mentions = 0
+        for text, group in zip(texts, groups, strict=True):
+            own = text.word_spans(group)
+            candidates = find_candidates(text, own, nearest=self.nearest)
+            spans.append(own + words)
+            pairs.append(candidates.pairs + mentions)
+            features.append(candidates.features)
+            words, mentions = words + len(text), mentions + len(group)
+        labels = [mention.label for group in groups for mention in group]
+        allowed = self._may_join(labels, np.concatenate(pairs))
+        kept_pairs, kept_features = np.concatenate(pairs)[allowed], np.concatenate(features)[allowed]
+
+        tokens = torch.cat([text.word_vectors() for text in texts]) if texts[1:] else texts[0].word_vectors()
+        types = type_indices(labels, self.labels)
+        vectors = torch.cat(
+            [self.network.read_mentions(tokens, *c) for c in self._chunks(np.concatenate(spans), types)]
+        )
+        logits = [self.network(vectors, *chunk) for chunk in self._chunks(kept_pairs, kept_features)]
+        return Links(kept_pairs, torch.cat(logits))
+
+    def _may_join(self, labels: list[str], pairs: Ints) -> np.ndarray:
+        names, codes = np.unique(labels, return_inverse=True)
+        joinable = {tuple(pair) for pair in self.cfg["joinable"]}
+        table = np.array([[one == other or (one, other) in joinable for other in names] for one in names])
+        return table[codes[pairs[:, 0]], codes[pairs[:, 1]]]
+
+    def _chunks(self, *arrays: np.ndarray) -> Iterable[tuple[Tensor, ...]]:
+        return zip(*(self.tensor(array).split(self.CHUNK) for array in arrays), strict=True)

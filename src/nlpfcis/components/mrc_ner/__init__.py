@@ -1,0 +1,1 @@
+"""Nested named entities as answers to questions."""

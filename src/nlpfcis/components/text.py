@@ -1,0 +1,102 @@
+"""A Doc as the networks see it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from spacy.tokens import Doc
+from spacy.training import Example
+from torch import Tensor
+
+from ..annotations import get_mentions, has_mention_spans, known_labels
+from ..corpus.record import Mention
+
+Ints = NDArray[np.int64]
+T = TypeVar("T")
+
+
+@dataclass
+class Text:
+    """A Doc's words and their vectors. Whitespace tokens are left out, so layout does not change results."""
+
+    doc: Doc
+    vectors: Tensor | None = None
+
+    def __post_init__(self) -> None:
+        self.tokens: Ints = np.flatnonzero(self.doc.to_array("IS_SPACE") == 0)
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def word_vectors(self, start: int = 0, end: int | None = None) -> Tensor:
+        """Returns (end - start, width)."""
+        assert self.vectors is not None
+        if len(self.tokens) == len(self.vectors):
+            return self.vectors[start:end]
+        return self.vectors.index_select(
+            0, torch.as_tensor(self.tokens[start:end], device=self.vectors.device)
+        )
+
+    def word_spans(self, mentions: list[Mention]) -> Ints:
+        """Starts and ends in words: (mentions, 2). A mention that is all whitespace gets a neighbour."""
+        spans = np.searchsorted(self.tokens, [mention[:2] for mention in mentions]).reshape(-1, 2)
+        starts = spans[:, 0].clip(max=len(self) - 1)
+        return np.stack([starts, np.maximum(spans[:, 1], starts + 1)], axis=1)
+
+
+def gold_mentions(example: Example) -> list[Mention] | None:
+    """The reference's mentions in the predicted Doc's tokens, in order, less any that split a token."""
+    mentions = get_mentions(example.reference)
+    if mentions is None:
+        return None
+    if not same_tokens(example):
+        spans = [example.get_aligned_spans_y2x([example.reference[m.start : m.end]]) for m in mentions]
+        pairs = zip(mentions, spans, strict=True)
+        mentions = [m._replace(start=found[0].start, end=found[0].end) for m, found in pairs if found]
+    return in_order(mentions)
+
+
+def annotated_tokens(example: Example) -> NDArray[np.bool_]:
+    """The predicted Doc's tokens, but for those that a partial `doc.ents` marks as missing."""
+    if has_mention_spans(example.reference) or example.reference.has_annotation(
+        "ENT_IOB", require_complete=True
+    ):
+        return np.ones(len(example.predicted), dtype=bool)
+    return np.array([tag is not None for tag in example.get_aligned_ner()])
+
+
+def same_tokens(example: Example) -> bool:
+    return np.array_equal(example.predicted.to_array("ORTH"), example.reference.to_array("ORTH"))
+
+
+def in_order(mentions: Iterable[Mention]) -> list[Mention]:
+    return sorted(mentions, key=lambda mention: (mention.start, -mention.end))
+
+
+def is_known(labels: Iterable[str], reference: Doc) -> NDArray[np.bool_]:
+    """For each label, whether the reference's silence about it means that it does not apply."""
+    known = known_labels(reference)
+    return np.array([known is None or label in known for label in labels], dtype=bool)
+
+
+def fill(items: Iterable[tuple[T, int]], budget: float, most: float = float("inf")) -> Iterator[list[T]]:
+    """Batch items of the given sizes. A batch ends on reaching `budget` in size or `most` in number."""
+    batch: list[T] = []
+    total = 0
+    for item, size in items:
+        batch.append(item)
+        total += size
+        if total >= budget or len(batch) >= most:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+def type_indices(labels: Iterable[str], types: Iterable[str]) -> Ints:
+    """Each label's place among `types`, counted from 1. Any other label is 0."""
+    indices = {label: index for index, label in enumerate(types, 1)}
+    return np.array([indices.get(label, 0) for label in labels], dtype=np.int64)
