@@ -1,0 +1,114 @@
+"""Converting or annotating many files, each on its own."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from ..corpus.errors import CorpusError
+from ..corpus.record import Record
+from ..files.inputs import Input
+from ..files.reading import format_of, read_docs, read_records
+from ..files.writing import write_docs, write_records
+from .plan import Job, plan
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+
+@dataclass
+class Totals:
+    files: int = 0
+    documents: int = 0
+    tokens: int = 0
+    mentions: int = 0
+    entities: int = 0
+    relations: int = 0
+    failures: list[str] = field(default_factory=list)
+
+    def add(self, other: "Totals") -> None:
+        for name, value in vars(other).items():
+            setattr(self, name, getattr(self, name) + value)
+
+
+class Progress(Protocol):
+    def start(self, files: int) -> None: ...
+    def advance(self, *, files: int = 0, tokens: int = 0) -> None: ...
+
+
+class Run:
+    """One bad file does not stop the others; it leaves no output and is listed in `totals.failures`."""
+
+    def __init__(self, inputs: list[Input], folder: Path, format: str, progress: Progress) -> None:
+        self.totals = Totals()
+        self._format = format
+        self._progress = progress
+        self._sources = {path.resolve() for item in inputs for path in item.paths()}
+        readable = [item for item in inputs if self._attempt(format_of, item)]
+        self.jobs = plan(readable, folder, format)
+        if not self.jobs and not self.totals.failures:
+            raise CorpusError("None of the input files is a corpus.")
+
+    def convert(self) -> None:
+        def convert_one(job: Job, counts: Totals) -> None:
+            if job.input.format == self._format == "spacy":
+                from spacy.vocab import Vocab
+
+                docs = self._count_docs(read_docs(job.input, Vocab()), counts)
+                write_docs(docs, job.output, self._format, self._sources)
+            else:
+                records = self._count_records(read_records(job.input), counts)
+                write_records(records, job.output, self._format, self._sources)
+
+        self._each(convert_one)
+
+    def annotate(self, nlp: "Language", *, overwrite: bool) -> None:
+        from .annotate import annotate
+
+        def annotate_one(job: Job, counts: Totals) -> None:
+            docs = annotate(nlp, read_docs(job.input, nlp.vocab), overwrite=overwrite)
+            write_docs(self._count_docs(docs, counts), job.output, self._format, self._sources)
+
+        self._each(annotate_one)
+
+    def _each(self, work: Callable[[Job, Totals], None]) -> None:
+        def finish(job: Job) -> None:
+            work(job, counts := Totals(files=1))
+            self.totals.add(counts)
+
+        self._progress.start(len(self.jobs))
+        for job in self.jobs:
+            self._attempt(finish, job)
+            self._progress.advance(files=1)
+
+    def _attempt(self, function: Callable[..., object], argument: object) -> object:
+        try:
+            return function(argument)
+        except CorpusError as error:
+            self.totals.failures.append(str(error))
+        except OSError as error:
+            self.totals.failures.append(
+                f"{error.filename}: {error.strerror}." if error.filename else str(error)
+            )
+        return None
+
+    def _count_records(self, records: Iterable[Record], counts: Totals) -> Iterator[Record]:
+        for record in records:
+            self._count(counts, len(record.tokens), record.all_mentions(), record.relations)
+            yield record
+
+    def _count_docs(self, docs: Iterable["Doc"], counts: Totals) -> Iterator["Doc"]:
+        from ..annotations import get_mentions, get_relations
+
+        for doc in docs:
+            self._count(counts, len(doc), get_mentions(doc), get_relations(doc))
+            yield doc
+
+    def _count(self, counts: Totals, tokens: int, mentions: list | None, relations: list | None) -> None:
+        counts.documents += 1
+        counts.tokens += tokens
+        counts.mentions += len(mentions or ())
+        counts.entities += len({mention.entity for mention in mentions or ()} - {""})
+        counts.relations += len(relations or ())
+        self._progress.advance(tokens=tokens)
