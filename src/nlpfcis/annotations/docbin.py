@@ -34,8 +34,11 @@ def read(source: Source) -> Iterator[Record]:
 
 def read_docs(source: Source, vocab: Vocab) -> Iterator[Doc]:
     try:
-        docs = DocBin(store_user_data=True).from_disk(source.path).get_docs(vocab)
-        for number, doc in enumerate(docs, 1):
+        stored = DocBin(store_user_data=True).from_disk(source.path)
+        for number, (doc, table) in enumerate(zip(stored.get_docs(vocab), stored.tokens, strict=False), 1):
+            # spaCy makes a sentence of each tree, which is too many where the parse is partial.
+            if IDS["SENT_START"] in stored.attrs and doc.has_annotation("DEP"):
+                doc.from_array(["SENT_START"], table.take([stored.attrs.index(IDS["SENT_START"])], axis=1))
             # The key under which spaCy's span categorizer keeps its training data.
             if SPANS not in doc.spans and "sc" in doc.spans:
                 doc.spans[SPANS] = list(doc.spans["sc"])

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..corpus.errors import CorpusError
@@ -32,12 +32,12 @@ def to_doc(record: Record, vocab: Vocab) -> Doc:
     _remember_source(doc, record, rows)
 
     def place(mentions: list[Mention]) -> list[Mention]:
-        return [Mention(int(rows[start]), int(rows[end - 1]) + 1, *rest) for start, end, *rest in mentions]
+        return [mention.at(int(rows[mention.start]), int(rows[mention.end - 1]) + 1) for mention in mentions]
 
     if record.mentions is not None:
         set_mentions(doc, place(record.mentions), flat=place(record.flat or []), given=True)
     elif record.flat is not None:
-        doc.ents = [(label, start, end) for start, end, label, *_ in place(record.flat)]
+        doc.set_ents([Span(doc, *mention[:3]) for mention in place(record.flat)])
     set_relations(doc, record.relations)
     return doc
 
@@ -93,7 +93,7 @@ def _set_columns(doc: Doc, record: Record, rows: Positions) -> None:
         "POS": POS_IDS.__getitem__,
         "MORPH": lambda features: vocab.morphology.add(features) if features else 0,
     }
-    columns = {}
+    columns: dict[Any, Any] = {}
     for name, attribute in ATTRIBUTES.items():
         if (values := getattr(record, name)) is not None:
             coder = coders.get(attribute, vocab.strings.add)
@@ -107,10 +107,11 @@ def _set_columns(doc: Doc, record: Record, rows: Positions) -> None:
         columns["HEAD"] = (heads - np.arange(len(doc))).astype(np.uint64)
         columns["DEP"][np.isin(np.arange(len(doc)), rows, invert=True)] = vocab.strings.add("dep")
     if columns:
-        doc.from_array(list(columns), np.stack(list(columns.values()), axis=1))
+        table: Any = np.stack(list(columns.values()), axis=1)
+        doc.from_array(list(columns), table)
     # Last, because setting heads makes a sentence of each tree, and a partial parse has too many.
     if record.sentence_starts is not None:
-        flags = np.full(len(doc), -1)
+        flags: Any = np.full(len(doc), -1)
         flags[[0, *rows[record.sentence_starts[1:]]]] = 1
         doc.from_array(["SENT_START"], flags.astype(np.uint64))
 
@@ -176,7 +177,7 @@ def _read_mentions(doc: Doc, record: Record, rows: Positions) -> None:
             raise CorpusError(
                 f"the {mention.label} mention at token {mention.start} is only whitespace. Remove it."
             )
-        record.mentions.append(mention._replace(start=start, end=end))
+        record.mentions.append(mention.at(start, end))
         if mention[:3] in in_ents:
             in_ents.remove(mention[:3])
             record.flat.append(record.mentions[-1])

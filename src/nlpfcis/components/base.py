@@ -187,7 +187,7 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
             if prediction is not None:
                 self.annotate(doc, prediction)
 
-    def get_loss(self, examples: Iterable[Example], scores: list[Floats2d]) -> tuple[float, list[Floats2d]]:  # type: ignore[override]
+    def get_loss(self, examples: Iterable[Example], scores: list[Floats2d]) -> tuple[float, list[Floats2d]]:
         """The loss, and its gradient with respect to `scores`, the token vectors.
 
         It is zero where there are no labels, not absent: the stock transformer waits for every listener.

@@ -15,6 +15,7 @@ DELIMITERS = "\t,;| "
 # How far down a header may be, in lines.
 HEADER_LINES = 50
 _BLOCK_CHARACTERS = 1 << 20
+_HEADER_CHARACTERS = 20_000
 _BLOCK_ROWS = 20_000
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
@@ -56,7 +57,7 @@ def find_header(lines: Iterable[str], required: str, known: Sequence[str]) -> He
         if required not in line[:2000].casefold():
             continue
         for delimiter in DELIMITERS:
-            names = next(csv.reader([line[:20_000].rstrip("\n")], delimiter=delimiter))
+            names = next(csv.reader([line[:_HEADER_CHARACTERS].rstrip("\n")], delimiter=delimiter))
             keys = [key for key in map(column_key, names) if key]
             # A sentence about tables has these words too, among others.
             if delimiter == " " and set(keys[: len(known)]) != set(known):
@@ -71,7 +72,7 @@ def read_grid(
 ) -> Grid:
     """`columns` names the columns of a file that has no header."""
     with source.open() as file:
-        lines = list(islice(iter(lambda: file.readline(_BLOCK_CHARACTERS), ""), HEADER_LINES))
+        lines = list(islice(iter(lambda: file.readline(_HEADER_CHARACTERS), ""), HEADER_LINES))
     header = find_header(lines, required, known)
     if header is None and columns:
         sample = [line for line in lines if line.strip()]

@@ -93,7 +93,7 @@ def sentence_record(doc_id: object, sentences: list[list[str]]) -> Record:
 def _check(record: Record) -> None:
     """JSON can hold any value anywhere, so nothing about a Record made from it is certain."""
     mentions, relations = record.mentions or [], record.relations or []
-    strings = [*record.tokens, *(item.label for item in (*mentions, *relations))]
+    strings = [*record.tokens, *record.labels()]
     if not all(isinstance(string, str) and string for string in strings):
         raise ValueError("each token and label must be a string that is not empty")
     "".join(

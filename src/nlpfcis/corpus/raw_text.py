@@ -27,7 +27,7 @@ def from_text(doc_id: object, text: str, split: Splitter, spans: Sequence[Mentio
 def from_edges(
     doc_id: object, text: str, edges: Edges, sentences: list[int] | None, spans: Sequence[Mention] | None
 ) -> Record:
-    """edges: each token's start and end; sentences: the offset of each. The mentions keep the spans' order."""
+    """edges: each token's start and end; sentences: the offset of each. Mentions keep their order."""
     starts, ends = {start for start, _ in edges}, {end for _, end in edges}
     spans = spans and [_trimmed(text, span, starts, ends) for span in spans]
     if cuts := sorted({at for span in spans or () for at in span[:2]} - starts - ends):
@@ -47,8 +47,7 @@ def from_edges(
         record.sentence_starts = sorted({0, *(bisect_left(offsets, at) for at in sentences)} - {len(edges)})
     if spans is not None:
         record.mentions = [
-            Mention(bisect_left(offsets, start), bisect_left(offsets, end), *rest)
-            for start, end, *rest in spans
+            span.at(bisect_left(offsets, span.start), bisect_left(offsets, span.end)) for span in spans
         ]
     return record
 

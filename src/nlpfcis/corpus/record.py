@@ -8,29 +8,11 @@ from itertools import accumulate, pairwise
 from operator import add
 from typing import Any, NamedTuple
 
-UPOS = frozenset(
-    [
-        "ADJ",
-        "ADP",
-        "ADV",
-        "AUX",
-        "CCONJ",
-        "CONJ",
-        "DET",
-        "INTJ",
-        "NOUN",
-        "NUM",
-        "PART",
-        "PRON",
-        "PROPN",
-        "PUNCT",
-        "SCONJ",
-        "SPACE",
-        "SYM",
-        "VERB",
-        "X",
-    ]
-)
+# The universal tags, and the two that spaCy adds.
+UPOS = frozenset({
+    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT",
+    "SCONJ", "SYM", "VERB", "X", "CONJ", "SPACE",
+})  # fmt: skip
 
 
 class Mention(NamedTuple):
@@ -41,6 +23,9 @@ class Mention(NamedTuple):
     label: str
     entity: str = ""
     score: float | None = None
+
+    def at(self, start: int, end: int) -> "Mention":
+        return Mention(start, end, self.label, self.entity, self.score)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +94,10 @@ class Record:
     def all_mentions(self) -> list[Mention] | None:
         """The mentions, or the flat view where the source had only that."""
         return self.flat if self.mentions is None else self.mentions
+
+    def labels(self) -> set[str]:
+        """Those of the mentions and the relations."""
+        return {m.label for m in self.all_mentions() or ()} | {r.label for r in self.relations or ()}
 
     def flat_mentions(self) -> list[Mention]:
         return flatten(self.all_mentions() or (), self.flat or ())

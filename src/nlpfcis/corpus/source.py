@@ -17,7 +17,7 @@ class Splitter(Protocol):
     """Cuts up raw text. This package has none of its own, since that would take spaCy."""
 
     def __call__(self, text: str) -> tuple[list[tuple[int, int]], list[int] | None]:
-        """The edges of each token other than whitespace, and the offset of each sentence, if it finds them."""
+        """The edges of each token other than whitespace, and each sentence's offset if it finds them."""
 
 
 def _no_splitter(lang: str | None = None) -> Splitter:

@@ -27,7 +27,7 @@ class Target:
         self._files = ExitStack()
 
     def reserve(self, path: Path, replacing: Callable[[Path], bool] | None = None) -> Path:
-        """Where to write what is to become `path`. A folder there is replaced if `replacing` knows all its files."""
+        """Where to write what is to become `path`. A folder there must hold only what `replacing` knows."""
         self._check(path)
         if path.is_dir():
             if replacing is None or not all(map(replacing, path.iterdir())):

@@ -48,7 +48,7 @@ def replace_listener(encoder: Tok2Vec, listener: TransformerListener, _pipe: obj
 def replace_listener_config(encoder: dict[str, Any], listener: dict[str, Any]) -> dict[str, Any]:
     if "pooling" not in listener:
         return encoder
-    kept = {key: listener[key] for key in ("pooling", "grad_factor") if key in listener}
+    kept: dict[str, Any] = {key: listener[key] for key in ("pooling", "grad_factor") if key in listener}
     return {"@architectures": "nlpfcis.EncoderTok2Vec.v1", "encoder": encoder, **kept}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -21,8 +22,8 @@ Ints = NDArray[np.int64]
 
 class EncoderNetwork(nn.Module):
     # Larger passes fall out of the CPU's cache and are slower.
-    PASS_PIECES = {"cpu": 2048}
-    DEFAULT_PASS_PIECES = 32_768
+    CPU_PASS_PIECES = 2048
+    GPU_PASS_PIECES = 32_768
     # Past this many pieces, training recomputes activations in the backward pass instead of keeping them.
     KEPT_PIECES = 8192
 
@@ -86,7 +87,7 @@ class EncoderNetwork(nn.Module):
         prefix, suffix = self.wordpieces.prefix, self.wordpieces.suffix
         lengths = [len(prefix) + len(sequence) + len(suffix) for sequence in sequences]
         device = self.transformer.device
-        budget = self.PASS_PIECES.get(device.type, self.DEFAULT_PASS_PIECES)
+        budget = self.CPU_PASS_PIECES if device.type == "cpu" else self.GPU_PASS_PIECES
         seen = 0
         for padded, members in group_passes(lengths, longest=self.window, pieces=budget):
             ids = np.full((len(members), padded), self.padding)
@@ -100,7 +101,7 @@ class EncoderNetwork(nn.Module):
             else:
                 with autocast(self.precision, device):
                     if seen > self.KEPT_PIECES:
-                        output = checkpoint(self.transformer, use_reentrant=False, **inputs)
+                        output = checkpoint(partial(self.transformer, **inputs), use_reentrant=False)
                     else:
                         output = self.transformer(**inputs)
             yield members, output.last_hidden_state

@@ -37,11 +37,11 @@ class _Batch:
 
 
 class Encoder(Transformer):
-    """Encodes documents when a listener first asks for them, and trains on all listeners' gradients at once."""
+    """Encodes documents when a listener first asks, and trains on all listeners' gradients at once."""
 
     def __init__(self, vocab: Vocab, model: Tok2Vec, *, name: str = "encoder") -> None:
         super().__init__(vocab, model, name=name)
-        self.cfg = {}
+        self.cfg: dict[str, Any] = {}
         self._cache = VectorCache()
         self._batch: _Batch | None = None
 

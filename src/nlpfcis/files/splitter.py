@@ -15,7 +15,7 @@ _PARAGRAPH = re.compile(r"\n[^\S\n]*\n")
 
 
 class Splitters:
-    """Splits with the given pipeline's tokenizer or the language's. With neither, text is Chinese or English."""
+    """Uses the pipeline's tokenizer or the language's. With neither, text is Chinese or English."""
 
     def __init__(self, lang: str | None = None, *, nlp: "Language | None" = None) -> None:
         self._lang = lang
@@ -28,12 +28,12 @@ class Splitters:
     def _split(self, implied: str | None, text: str) -> tuple[Edges, list[int] | None]:
         from spacy.pipeline import Sentencizer
 
-        lang = implied or self._lang or (self.nlp.lang if self.nlp else "zh" if is_chinese(text) else "en")
+        lang = implied or self._lang or (self.nlp and self.nlp.lang) or ("zh" if is_chinese(text) else "en")
         nlp = self.nlp if self.nlp and self.nlp.lang == lang else self._blank(lang)
         doc = nlp.tokenizer(text)
         if doc.text != text:
             raise CorpusError(f"the tokenizer for {lang!r} changes the text, so offsets would be wrong.")
-        starts, lengths = doc.to_array(["IDX", "LENGTH"]).reshape(-1, 2).T.tolist()
+        starts, lengths = (list(map(int, doc.to_array(name).tolist())) for name in ("IDX", "LENGTH"))
         edges = [
             (at, at + n) for at, n in zip(starts, lengths, strict=True) if not text[at : at + n].isspace()
         ]

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 
 class Dropout(nn.Module):
-    """Draws a random byte an element. Torch's own draws a float, which takes a third of a CPU training step."""
+    """Draws a random byte an element. Torch's own takes a third of a CPU training step."""
 
     # Attention layers read `p` to drop attention weights, which would switch their fused kernel off.
     p = 0.0

@@ -29,7 +29,7 @@ def create_corpus(
 ) -> Reader:
     """Examples from a file or folder in any format that nlpfcis reads.
 
-    given: the layers that the pipeline gets along with the tokens. `entities` are mentions with their coreference.
+    given: the layers that the pipeline gets with the tokens. `entities` are mentions with coreference.
     free_of: labels that are known not to occur. Other labels that the corpus never uses are unknown in it.
     repeat: how often each document comes in an epoch.
     limit: read only this many documents, if not 0.
@@ -45,7 +45,7 @@ def create_corpus(
 
         known = set(free_of)
         for record in records():
-            known.update(item.label for item in (*(record.all_mentions() or ()), *(record.relations or ())))
+            known |= record.labels()
         for record in records():
             reference = to_doc(record, nlp.vocab)
             set_known_labels(reference, known)

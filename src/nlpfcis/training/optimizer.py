@@ -75,7 +75,7 @@ class AdamW(Optimizer):
         return self.ADAPTER_RATE if adapted else self.PRETRAINED_RATE
 
     def _schedule(self, owner: object) -> float:
-        """The share of the full rate. Steps are counted here because `nlp.update` does not advance schedules."""
+        """The share of the full rate. Steps are counted here, as `nlp.update` advances no schedule."""
         self._steps[owner] += 1
         self.step = max(self.step, self._steps[owner])
         if self.step <= self.warmup_steps:

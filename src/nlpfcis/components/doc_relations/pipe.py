@@ -119,7 +119,7 @@ class DocRelations(TorchPipe[Gold, Found]):
         types: list[str] = []
         self.cfg["types"] = types
         gaps: dict[tuple[int, int, str], int] = {}
-        labels = set()
+        labels: set[str] = set()
         for example in examples:
             types += sorted({mention.label for mention in gold_mentions(example) or []}.difference(types))
             labels.update(relation.label for relation in get_relations(example.reference) or [])
@@ -127,7 +127,7 @@ class DocRelations(TorchPipe[Gold, Found]):
             for passage in gold.passages if gold else ():
                 apart, pair_types = passage.sentence_gaps().tolist(), passage.types[passage.pairs].tolist()
                 for pair, label, _ in gold.facts(passage):  # type: ignore[union-attr]
-                    key = (*pair_types[pair], label)
+                    key = (pair_types[pair][0], pair_types[pair][1], label)
                     gaps[key] = max(apart[pair], gaps.get(key, 0))
         for label in sorted(labels):
             self.add_label(label)

@@ -79,7 +79,7 @@ def _regions(results: list[Json], text: str) -> tuple[list[Mention], dict[str, i
 
 
 def _add_relations(record: Record, results: list[Json], regions: dict[str, int]) -> None:
-    links = []
+    links: list[Link] = []
     for result in results:
         if not {result["from_id"], result["to_id"]} <= regions.keys():
             raise ValueError(

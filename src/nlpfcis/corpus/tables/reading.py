@@ -31,8 +31,9 @@ def read_tables(tokens: Grid, entities: Grid | None, relations: Grid | None) -> 
             if facts:
                 _add_relations(record, facts, "relations" in lacking)
             yield record
-        for index in filter(None, (mentions, facts)):
-            index.check_all_taken()
+        for index in (mentions, facts):
+            if isinstance(index, _Index):
+                index.check_all_taken()
 
 
 class _Index:
@@ -96,8 +97,7 @@ def _add_mentions(record: Record, index: _Index, unannotated: bool) -> None:
     if mentions or not unannotated:
         record.mentions = mentions
         if strays := {m[:3] for m in record.flat or ()}.difference(m[:3] for m in mentions):
-            cause = f"{len(strays)} mentions in the ent column of {record.id} are not in this table, and were not read."
-            warn(index.path, cause)
+            record.unread["mentions that are in the ent column but not in the entities table"] = len(strays)
 
 
 def _add_relations(record: Record, index: _Index, unannotated: bool) -> None:

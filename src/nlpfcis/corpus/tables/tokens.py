@@ -46,7 +46,7 @@ def group_rows(grid: Grid, known: Sequence[str]) -> Iterator[Rows]:
     for lines, values in grid.blocks:
         columns = dict(zip(keys, values, strict=True))
         start = 0
-        for doc_id, run in groupby(columns.pop("id", None) or [stem(grid.path)] * len(lines)):
+        for doc_id, run in groupby(columns.pop("id") if "id" in keys else [stem(grid.path)] * len(lines)):
             end = start + len(list(run))
             if rows is None or rows.id != doc_id:
                 if rows is not None:
@@ -94,6 +94,9 @@ def _record(rows: Rows) -> Record:
     record.tags, record.morphs, record.deps = map(rows.take, (names.TAG, names.MORPH, names.DEP))
     if pos := rows.take("pos"):
         record.set_pos(pos)
+        # TreeTagger has no sentence numbers, but tags each sentence's last token.
+        if not sids and (ends := [row for row, tag in enumerate(pos, 1) if tag in ("SENT", "$.")]):
+            record.sentence_starts = sorted({0, *ends} - {len(pos)})
     if heads := rows.take(names.HEAD):
         record.heads = [int(head) if head.isdecimal() else len(heads) for head in heads]
         if max(record.heads) >= len(heads) or not record.deps:
