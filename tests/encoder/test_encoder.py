@@ -1,0 +1,214 @@
+import pickle
+import shutil
+
+import numpy as np
+import pytest
+import spacy
+import torch
+from spacy.tokens import Doc
+from spacy.training import Example
+from transformers import AutoModel, AutoTokenizer
+
+import toy
+from nlpfcis.encoder.network import EncoderNetwork
+from nlpfcis.training.optimizer import create_adamw
+
+
+def ready(folder, **settings):
+    nlp = toy.chain(folder, heads=(), **settings)
+    nlp.initialize()
+    return nlp
+
+
+def vectors(nlp, *docs):
+    return nlp.get_pipe("encoder").predict(
+        [nlp.make_doc(doc) if isinstance(doc, str) else doc for doc in docs]
+    )
+
+
+def network(nlp):
+    return nlp.get_pipe("encoder").model.shims[0].network
+
+
+def weights(nlp):
+    nlp.get_pipe("encoder").to_bytes()
+    return torch.cat([p.detach().flatten() for p in network(nlp).parameters() if p.requires_grad])
+
+
+def test_a_vector_is_the_mean_of_the_transformers_own_pieces(tiny_bert):
+    inputs = AutoTokenizer.from_pretrained(tiny_bert)("Ada xyz", return_tensors="pt")
+    hidden = AutoModel.from_pretrained(tiny_bert)(**inputs).last_hidden_state[0].detach()
+    expected = torch.stack([hidden[1], hidden[2:5].mean(0)])
+    np.testing.assert_allclose(vectors(ready(tiny_bert), "Ada xyz")[0], expected, atol=1e-5)
+
+
+def test_bf16_is_close_to_fp32(tiny_bert):
+    exact, fast = (vectors(ready(tiny_bert, precision=name), toy.TEXTS[0])[0] for name in ("fp32", "bf16"))
+    assert 0 < abs(exact - fast).max() < 0.1
+
+
+@pytest.mark.parametrize(
+    "words", [["1.2.3"] * 128, ["a-" * 1350, "Ada"], ["\u200b", "\ue000", "\n", "x"], [" "]]
+)
+def test_every_token_has_its_own_vector_alone_or_in_a_batch(tiny_bert, words):
+    nlp = ready(tiny_bert)
+    doc = Doc(nlp.vocab, words=words)
+    (alone,) = vectors(nlp, doc)
+    assert alone.shape == (len(words), 32)
+    assert abs(alone).sum(axis=1).min() > 1
+    assert len(np.unique(alone, axis=0)) >= min(len(words), 8)
+    np.testing.assert_allclose(vectors(nlp, toy.TEXTS[0], "", doc, "\n")[2], alone, atol=1e-5)
+
+
+def test_typed_special_tokens_stay_text(tiny_bert):
+    for pieces in (
+        network(ready(tiny_bert)).wordpieces,
+        pickle.loads(pickle.dumps(network(ready(tiny_bert)).wordpieces)),
+    ):
+        assert min(map(min, pieces.split(["[SEP]", "[UNK]"]))) > 4
+
+
+@pytest.mark.parametrize("rank", [0, 8])
+def test_saving_and_loading(tiny_bert, rank, tmp_path):
+    base = shutil.copytree(tiny_bert, tmp_path / "base")
+    nlp = toy.chain(str(base), heads=["mrc_ner"], rank=rank)
+    toy.train(nlp, steps=3)
+    nlp.to_disk(tmp_path / "model")
+    moved = base.rename(tmp_path / "moved")
+    # Adapters need their base. A fully trained transformer is saved whole.
+    loaded = spacy.load(
+        tmp_path / "model", config={"components.encoder.model.name": str(moved)} if rank else {}
+    )
+    np.testing.assert_array_equal(vectors(loaded, toy.TEXTS[0])[0], vectors(nlp, toy.TEXTS[0])[0])
+
+
+def test_adapters_refuse_another_base(tiny_bert, tmp_path):
+    ready(tiny_bert).to_disk(tmp_path / "model")
+    other = shutil.copytree(tiny_bert, tmp_path / "other")
+    AutoModel.from_config(AutoModel.from_pretrained(other).config).save_pretrained(other)
+    with pytest.raises(ValueError, match="differ from those that this pipeline was trained on"):
+        spacy.load(tmp_path / "model", config={"components.encoder.model.name": str(other)})
+
+
+def test_merged_adapters_give_what_training_saw(trained):
+    doc = trained.make_doc(toy.TEXTS[0])
+    unmerged, _ = trained.get_pipe("encoder").model.begin_update([doc])
+    np.testing.assert_allclose(unmerged[0], vectors(trained, doc)[0], atol=1e-4)
+
+
+def test_recomputing_activations_gives_the_same_gradients(tiny_bert, monkeypatch):
+    def gradient():
+        torch.manual_seed(0)
+        nlp = ready(tiny_bert)
+        model = nlp.get_pipe("encoder").model
+        model.attrs["dropout_rate"] = 0.2
+        outputs, backprop = model.begin_update([nlp.make_doc(toy.TEXTS[0] * 20)])
+        backprop([np.sin(outputs[0])])
+        return torch.cat([p.grad.flatten() for p in network(nlp).parameters() if p.requires_grad])
+
+    kept = gradient()
+    monkeypatch.setattr(EncoderNetwork, "KEPT_PIECES", 0)
+    assert kept.any()
+    torch.testing.assert_close(gradient(), kept)
+
+
+STOCK = {
+    "tagger": {"@architectures": "spacy.Tagger.v2"},
+    "parser": {"@architectures": "spacy.TransitionBasedParser.v2", "state_type": "parser"},
+    "ner": {"@architectures": "spacy.TransitionBasedParser.v2", "state_type": "ner"},
+    "textcat": {"@architectures": "spacy.TextCatCNN.v2", "exclusive_classes": True},
+}
+PARSER = {"extra_state_tokens": False, "hidden_width": 32, "maxout_pieces": 2, "use_upper": False}
+ANNOTATED = [
+    (
+        "Ada left",
+        {
+            "tags": ["N", "V"],
+            "heads": [1, 1],
+            "deps": ["s", "ROOT"],
+            "entities": ["U-PER", "O"],
+            "cats": {"a": 1, "b": 0},
+        },
+    ),
+    (
+        "It rained in Orva",
+        {
+            "tags": ["P", "V", "I", "N"],
+            "heads": [1, 1, 1, 2],
+            "deps": ["s", "ROOT", "p", "o"],
+            "entities": ["O", "O", "O", "U-LOC"],
+            "cats": {"a": 0, "b": 1},
+        },
+    ),
+]
+
+
+def add_stock(nlp, name, listener):
+    model = STOCK[name] | {"tok2vec": listener} | (PARSER if "state_type" in STOCK[name] else {})
+    nlp.add_pipe(name, config={"model": model} | ({"min_action_freq": 1} if name == "parser" else {}))
+
+
+def annotated(nlp):
+    return [Example.from_dict(nlp.make_doc(text), labels) for text, labels in ANNOTATED]
+
+
+@pytest.mark.parametrize("listener", [toy.LISTENER, toy.STOCK_LISTENER], ids=["ours", "stock"])
+def test_spacys_own_components_learn_through_it(tiny_bert, listener, tmp_path):
+    nlp = toy.chain(tiny_bert, heads=())
+    for name in STOCK:
+        add_stock(nlp, name, listener)
+    toy.train(nlp, 60, annotated(nlp))
+    nlp.to_disk(tmp_path / "shared")
+    nlp.replace_listeners("encoder", "tagger", ["model.tok2vec"])
+    nlp.to_disk(tmp_path / "replaced")
+    scores = spacy.load(tmp_path / "shared").evaluate(annotated(nlp))
+    assert [scores[key] for key in ("tag_acc", "dep_las", "ents_f", "cats_score")] == [1, 1, 1, 1]
+    alone = spacy.load(tmp_path / "replaced", exclude=["encoder", "parser", "ner", "textcat"])
+    assert [token.tag_ for token in alone("Ada left")] == ["N", "V"]
+    assert [len(doc.user_data) for doc in nlp.pipe(["Ada left", ""])] == [0, 0]
+
+
+@pytest.mark.parametrize("like_spacy_train", [False, True])
+@pytest.mark.parametrize("order", [("ner", "tagger"), ("tagger", "ner")])
+def test_one_backward_pass_although_a_head_has_no_labels(tiny_bert, order, like_spacy_train):
+    nlp = toy.chain(tiny_bert, heads=())
+    for name in order:
+        add_stock(nlp, name, toy.STOCK_LISTENER)
+    optimizer = nlp.initialize(lambda: annotated(nlp), sgd=create_adamw(weight_decay=0))
+    # The tagger starts with zero weights, which pass no gradient down.
+    nlp.update(annotated(nlp), sgd=optimizer)
+    before = weights(nlp)
+    passes = []
+    next(p for p in network(nlp).parameters() if p.requires_grad).register_hook(passes.append)
+    for step in (1, 2):
+        batch = [Example.from_dict(nlp.make_doc("Ada left"), {"tags": ["N", "V"]})]
+        nlp.update(batch, sgd=False if like_spacy_train else optimizer)
+        for _, pipe in nlp.pipeline if like_spacy_train else ():
+            pipe.finish_update(optimizer)
+        before, previous = weights(nlp), before
+        assert len(passes) == step
+        assert not torch.equal(before, previous)
+
+
+def test_a_frozen_encoder_still_serves_its_heads(tiny_bert):
+    nlp = toy.chain(tiny_bert, heads=["mrc_ner"])
+    optimizer = toy.train(nlp, steps=0)
+    before = weights(nlp)
+    losses = [nlp.update(toy.examples(nlp), sgd=optimizer, exclude=["encoder"])["mrc_ner"] for _ in range(10)]
+    assert losses[-1] < losses[0] * 0.8
+    assert torch.equal(weights(nlp), before)
+
+
+def test_each_document_is_encoded_once_and_nothing_is_kept(trained):
+    encoded = []
+    with network(trained).register_forward_hook(lambda _, inputs, output: encoded.extend(inputs[0])):
+        docs = list(trained.pipe(toy.TEXTS, batch_size=3))
+    assert len(encoded) == len(docs)
+    assert not trained.get_pipe("encoder")._cache._entries
+    assert not any(doc.user_data or doc.tensor.size for doc in docs)
+
+
+def test_a_head_without_its_encoder_says_so(trained, tmp_path):
+    trained.to_disk(tmp_path)
+    with pytest.raises(ValueError, match="listens to an `encoder`"):
+        spacy.load(tmp_path, exclude=["encoder"])("Ada left")

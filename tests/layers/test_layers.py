@@ -1,0 +1,48 @@
+import torch
+
+from nlpfcis.layers.bilinear import GroupedBilinear
+from nlpfcis.layers.dropout import Dropout
+from nlpfcis.layers.graph import GraphConvolution
+from nlpfcis.layers.spans import group_logsumexp, log_buckets, span_means
+
+
+def test_span_means():
+    tokens, spans = torch.randn(9, 4), [[2, 5], [0, 9], [8, 9], [2, 5]]
+    expected = torch.stack([tokens[start:end].mean(0) for start, end in spans])
+    torch.testing.assert_close(span_means(tokens, torch.tensor(spans)), expected)
+
+
+def test_group_logsumexp():
+    rows = torch.randn(3, 4)
+    expected = torch.stack([rows[1], rows[[0, 2]].logsumexp(0)])
+    torch.testing.assert_close(group_logsumexp(rows, torch.tensor([1, 0, 1]), 2), expected)
+
+
+def test_buckets_are_exact_for_near_distances_and_then_grow():
+    buckets = log_buckets(torch.arange(10_000), 12).tolist()
+    assert len(set(buckets[:4])) == 4
+    assert buckets == sorted(buckets)
+    assert (buckets[0], buckets[-1]) == (0, 11)
+
+
+def test_dropout_keeps_the_mean():
+    dropout = Dropout()
+    dropout.rate = 0.25
+    values = dropout(torch.ones(301, 333))
+    assert abs((values == 0).float().mean() - 0.25) < 0.01
+    assert abs(values.mean() - 1) < 0.01
+    assert dropout.eval()(values) is values
+
+
+def test_graph_convolution_matches_dense_adjacency():
+    layer, nodes = GraphConvolution(4, kinds=2), torch.randn(5, 4)
+    adjacency = torch.rand(5, 5, 2) > 0.6
+    means = torch.einsum("stk,sw->tkw", adjacency.float(), nodes) / adjacency.sum(0).clamp(min=1)[..., None]
+    expected = layer.norm(nodes + layer.transform(torch.cat([nodes, means.flatten(1)], dim=1)).relu())
+    torch.testing.assert_close(layer(nodes, adjacency.nonzero()), expected)
+
+
+def test_one_group_is_a_full_bilinear_layer():
+    layer, left, right = GroupedBilinear(4, 3, group=4, bias=1.0), torch.randn(5, 4), torch.randn(5, 4)
+    expected = torch.nn.functional.bilinear(left, right, layer.output.weight.view(3, 4, 4), layer.output.bias)
+    torch.testing.assert_close(layer(left, right), expected)

@@ -1,0 +1,80 @@
+from importlib.metadata import distribution
+from pathlib import Path
+
+import numpy as np
+import pytest
+import spacy
+import torch
+from spacy.cli.train import train
+
+import nlpfcis
+import toy
+from nlpfcis.annotations import get_mentions, known_labels
+from nlpfcis.training.corpus import create_corpus
+from nlpfcis.training.optimizer import create_adamw
+
+CONFIGS = Path(__file__).parents[2] / "configs"
+
+
+@pytest.fixture
+def table(tmp_path):
+    nlpfcis.write(toy.corpus(), tmp_path / "toy.tsv")
+    return tmp_path / "toy.tsv"
+
+
+@pytest.mark.parametrize(
+    ("given", "entities"),
+    [(["sentences"], None), (["mentions"], ["", "", "", ""]), (["entities"], list("anat"))],
+)
+def test_the_pipeline_gets_only_the_given_layers(table, given, entities):
+    example = next(iter(create_corpus(table, given)(spacy.blank("en"))))
+    mentions = get_mentions(example.predicted)
+    assert (mentions and [mention.entity for mention in mentions]) == entities
+    assert example.predicted.has_annotation("SENT_START") == ("sentences" in given)
+    assert example.predicted._.relations is None
+    assert toy.findings(example.reference) == toy.findings(toy.corpus()[0])
+
+
+def test_a_corpus_knows_its_own_labels_and_those_it_is_free_of(table):
+    *_, last = create_corpus(table, free_of=["Method"])(spacy.blank("en"))
+    assert set(known_labels(last.reference)) == {"PER", "ORG", "LOC", "founded by", "residence", "Method"}
+
+
+def test_both_rates_warm_up_and_decay():
+    optimizer = create_adamw(1.0, 0.1, warmup_steps=2, total_steps=6, weight_decay=0)
+    encoder, head = (torch.nn.Linear(1, 1, bias=False) for _ in range(2))
+    thinc_weight = np.zeros(1, dtype="f")
+    history = []
+    for _ in range(7):
+        history.append([encoder.weight.item(), head.weight.item(), thinc_weight[0]])
+        for network in (encoder, head):
+            network.weight.grad = torch.ones(1, 1)
+            optimizer.step_network(network, is_encoder=network is encoder)
+        thinc_weight, _ = optimizer((0, "W"), thinc_weight, np.ones(1, dtype="f"))
+    assert -np.diff(history, axis=0) == pytest.approx(
+        np.outer([0.5, 1, 1, 0.75, 0.5, 0.25], [0.1, 1, 1]), rel=1e-3
+    )
+
+
+def test_the_ready_made_pipelines_configs_train(tiny_bert, tmp_path):
+    for name in ("docred", "redocred-train", "redocred-dev", "scierc-train", "scierc-dev"):
+        nlpfcis.write(toy.corpus(), tmp_path / f"{name}.tsv")
+    short = {"paths.corpus": str(tmp_path), "training.max_steps": 40, "training.eval_frequency": 40}
+    short |= {"training.optimizer.warmup_steps": 1}
+    encoder = {"components.encoder.model.name": tiny_bert, "components.encoder.model.overlap": 8}
+    train(CONFIGS / "en.cfg", tmp_path / "one", overrides=short | encoder)
+    train(
+        CONFIGS / "en-dense.cfg",
+        tmp_path / "two",
+        overrides=short | {"paths.source": str(tmp_path / "one/model-last")},
+    )
+    one, two = (spacy.load(tmp_path / name / "model-last") for name in ("one", "two"))
+    assert two.meta["performance"]["mrc_ner_loss"] < one.meta["performance"]["mrc_ner_loss"]
+    assert one.get_pipe("encoder").model.to_bytes() != two.get_pipe("encoder").model.to_bytes()
+
+
+def test_every_entry_point_resolves():
+    points = [point for point in distribution("nlpfcis").entry_points if point.group != "console_scripts"]
+    assert len(points) > 10
+    for point in points:
+        assert callable(getattr(spacy.registry, point.group.partition("_")[2]).get(point.name))
