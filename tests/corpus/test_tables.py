@@ -25,6 +25,8 @@ VARIANTS = {
     "empty rows": HEADER + "\n" + "\t\t\t\t\t\n".join(ROWS) + "\n\n",
     "cat": HEADER + "".join(ROWS[:6]) + "\ufeff" + HEADER + "".join(ROWS[6:]),
     "trailing tabs": TEXT.replace("\n", "\t\n"),
+    "tab after the header": HEADER.replace("\n", "\t\n") + "".join(ROWS),
+    "comma and space": FRAME.to_csv(sep="|", index=False, quoting=csv.QUOTE_ALL).replace("|", ", "),
     "spaces": TEXT.replace("\t", " "),
     "pandas csv": FRAME.to_csv(),
     "pandas tsv": FRAME.to_csv(sep="\t"),
@@ -72,6 +74,7 @@ def test_a_table_without_a_header_needs_its_columns(tmp_path):
     [
         ([ROWS[1], ROWS[0]], "line 3: tid 1 follows tid 2"),
         ([ROWS[6], ROWS[0]], "line 3: sid 1 follows sid 2"),
+        ([ROWS[0], ROWS[1].replace("\t1\t", "\tn/a\t")], "line 3: the sid 'n/a' is not a whole number"),
         ([ROWS[0], ROWS[0]], "line 3: tid 1 follows tid 1"),
         ([ROWS[0], ROWS[1].replace("d1", "d2"), ROWS[2]], "line 4: the id 'd1' comes again"),
         ([ROWS[0], "d1\t1\t2\t\t\tX\n"], "line 3: the token is empty"),

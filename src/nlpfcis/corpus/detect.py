@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from .errors import CorpusError, NotACorpusError
+from .errors import CorpusError, NotACorpusError, warn
 from .formats import bio, pubtator
 from .grid import HEADER_LINES, find_header
 from .json_files import Json, objects
@@ -13,6 +13,8 @@ from .tables.columns import ENTITIES, RELATIONS, TOKENS
 _SAMPLE = 1 << 16
 _MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx"}
 _ZLIB = (b"x\x01", b"x\x9c", b"x\xda")
+# JSON under a comment or a code fence is still JSON, and gets that format's error.
+_JSON_START = re.compile(r'\s*(?:(?:#|//|```).*\n\s*)?(?:\[\s*)?\{\s*"')
 _TAG = re.compile(r"O|[BIMESLU][-_].+")
 _JSON: dict[str, Callable[[Json], object]] = {
     "ccks": lambda data: "originalText" in data,
@@ -40,7 +42,10 @@ def detect(source: Source) -> str:
         sample = file.read(_SAMPLE)
     if "\0" in sample:
         raise CorpusError("this is not text. If it is UTF-16, say so with --encoding.", path)
-    if re.match(r'\s*\[?\s*\{\s*"', sample) or re.fullmatch(r"\s*\[\s*\]\s*", sample):
+    if not sample.strip() and not path.name.lower().removesuffix(".gz").endswith(".txt"):
+        warn(path, "the file is empty.")
+        return "jsonl"
+    if _JSON_START.match(sample) or re.fullmatch(r"\s*\[\s*\]\s*", sample):
         return _json_format(source)
     lines = sample.split("\n")
     if source.columns or find_header(lines, "token", TOKENS):

@@ -40,6 +40,8 @@ class Header(NamedTuple):
     line: int
     delimiter: str
     names: list[str]
+    # Whether a space follows each delimiter.
+    padded: bool = False
 
 
 def column_key(name: str) -> str:
@@ -57,13 +59,17 @@ def find_header(lines: Iterable[str], required: str, known: Sequence[str]) -> He
         if required not in line[:2000].casefold():
             continue
         for delimiter in DELIMITERS:
-            names = next(csv.reader([line[:_HEADER_CHARACTERS].rstrip("\n")], delimiter=delimiter))
+            text = line[:_HEADER_CHARACTERS].rstrip("\n")
+            padded = delimiter in ",;|" and text.count(delimiter) == text.count(f"{delimiter} ")
+            names = next(csv.reader([text], delimiter=delimiter, skipinitialspace=padded))
             keys = [key for key in map(column_key, names) if key]
             # A sentence about tables has these words too, among others.
             if delimiter == " " and set(keys[: len(known)]) != set(known):
                 continue
             if is_header(names, required, known) and (len(keys) > 1 or number == 1):
-                return Header(number, delimiter, names)
+                while not names[-1].strip():
+                    names.pop()
+                return Header(number, delimiter, names, padded)
     return None
 
 
@@ -131,7 +137,8 @@ def _plain_blocks(source: Source, header: Header) -> Iterator[Block]:
 
 def _quoted_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
     with source.open() as file:
-        reader = csv.reader(islice(file, header.line, None), delimiter=header.delimiter, strict=True)
+        lines = islice(file, header.line, None)
+        reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True)
         line = header.line + 1
         try:
             for row in reader:

@@ -61,7 +61,11 @@ def parse_objects(
             for record in records:
                 _check(record)
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
-            cause = f"the field {error} is missing" if isinstance(error, KeyError) else error
+            cause = str(error)
+            if isinstance(error, KeyError):
+                cause = f"the field {error} is missing"
+            elif not isinstance(error, ValueError):
+                cause = f"a field has the wrong kind of value, such as null or a number in quotes ({error})"
             raise CorpusError(f"record {number}: {cause}.", source.path, line) from None
         yield from records
 

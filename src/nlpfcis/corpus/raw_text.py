@@ -54,7 +54,9 @@ def from_edges(
 
 def check_span(text: str, span: Mention, *, blank: bool = False) -> None:
     start, end, label = span[:3]
-    if not (type(start) is type(end) is int and 0 <= start < end <= len(text)):
+    if not type(start) is type(end) is int:
+        raise ValueError(f"the offsets of the {label} span {start!r}-{end!r} must be whole numbers")
+    if not 0 <= start < end <= len(text):
         raise ValueError(
             f"the {label} span {start!r}-{end!r} is not within the text's {len(text)} characters"
         )

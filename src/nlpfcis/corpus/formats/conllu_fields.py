@@ -55,7 +55,7 @@ COLUMNS = (
 
 def parse_misc(misc: str) -> tuple[str, str]:
     """The whitespace after the word, and its entity tag or ""."""
-    values = dict(item.partition("=")[::2] for item in misc.split("|"))
+    values = dict(item.partition("=")[::2] for item in misc.strip().split("|"))
     spacing = (
         "" if values.get("SpaceAfter") == "No" else unescape_spacing(values.get("SpacesAfter", "")) or " "
     )

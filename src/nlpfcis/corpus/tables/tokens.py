@@ -152,6 +152,12 @@ def _read_numbering(rows: Rows, record: Record, sids: list[str] | None, tids: li
         own = [sids[start] for start in starts]
         if own != record.sentence_ids():
             record.sids = own
+            if any(map(str.isdecimal, own)) and (
+                odd := [s for s in own if not (s.isascii() and s.isdecimal())]
+            ):
+                raise rows.error(
+                    f"the sid {odd[0]!r} is not a whole number, as the others are.", sids.index(odd[0])
+                )
             seen: set[str] = set()
             for index, sid in enumerate(own):
                 if sid in seen or (index and _is_below(sid, own[index - 1])):
