@@ -1,5 +1,6 @@
 """Entities and document-level relations with evidence, as spaCy components."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,10 @@ __all__ = ["CorpusError", "CorpusWarning", "Entity", "Relation", "load", "read",
 
 # These need spaCy, which takes seconds to import.
 _LAZY = {"Entity": "annotations", "load": "pipelines", "read": "api", "to_frames": "api", "write": "api"}
+
+if "spacy" in sys.modules:
+    # Registers the Doc extensions, which otherwise wait for the first pipeline.
+    import_module(".annotations", __name__)
 
 
 def __getattr__(name: str) -> Any:

@@ -5,6 +5,7 @@ from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakSet
 
 from spacy.tokens import Doc
 from spacy.util import get_lang_class
@@ -32,10 +33,19 @@ class Corpus(Iterator[Doc]):
         self.inputs = inputs
         self.started = False
         self._docs = chain.from_iterable(read_docs(item, vocab) for item in inputs)
+        _UNFINISHED.add(self)
 
     def __next__(self) -> Doc:
         self.started = True
-        return next(self._docs)
+        try:
+            return next(self._docs)
+        except BaseException:
+            _UNFINISHED.discard(self)
+            raise
+
+
+# Their files are inputs to whatever is being written, even by way of `nlp.pipe`.
+_UNFINISHED: WeakSet[Corpus] = WeakSet()
 
 
 class Frames(NamedTuple):
@@ -73,17 +83,15 @@ def write(docs: Doc | Iterable[Doc], path: StrPath, *, format: str | None = None
     """Write documents in the format that the suffix names. The files appear whole or not at all."""
     path = Path(path)
     format = format_to_write(path, format)
-    if not isinstance(docs, Corpus):
-        write_docs([docs] if isinstance(docs, Doc) else docs, path, format)
-        return
-    sources = {source.resolve() for item in docs.inputs for source in item.paths()}
-    if not docs.started:
-        docs.inputs[:] = [item for item in docs.inputs if format_of(item)]
-    if docs.started or any(item.format == "spacy" for item in docs.inputs):
-        write_docs(docs, path, format, sources)
-    else:
-        # No one has seen these Docs, so they need not be made.
-        write_records(chain.from_iterable(map(read_records, docs.inputs)), path, format, sources)
+    sources = {file.resolve() for corpus in _UNFINISHED for item in corpus.inputs for file in item.paths()}
+    if isinstance(docs, Corpus) and not docs.started:
+        docs.inputs[:] = filter(format_of, docs.inputs)
+        if all(item.format != "spacy" for item in docs.inputs):
+            # No one has seen these Docs, so they need not be made.
+            _UNFINISHED.discard(docs)
+            write_records(chain.from_iterable(map(read_records, docs.inputs)), path, format, sources)
+            return
+    write_docs([docs] if isinstance(docs, Doc) else docs, path, format, sources)
 
 
 def to_frames(docs: Doc | Iterable[Doc]) -> Frames:

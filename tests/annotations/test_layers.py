@@ -8,7 +8,7 @@ from spacy.vocab import Vocab
 import nlpfcis
 import toy
 from nlpfcis import Relation
-from nlpfcis.annotations import docbin, get_mentions, set_mentions
+from nlpfcis.annotations import clear_layers, docbin, get_mentions, set_mentions
 
 COPIES = {
     "docbin": lambda doc: next(DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(Vocab())),
@@ -102,3 +102,16 @@ def test_a_large_docbin_is_a_folder_of_shards(tmp_path, monkeypatch):
     assert [doc.text for doc in nlpfcis.read(path)] == toy.TEXTS
     nlpfcis.write(toy.corpus()[:1], path)
     assert list(tmp_path.rglob("*")) == [path]
+
+
+def test_changing_the_list_of_relations_changes_the_doc(doc):
+    doc._.relations.append(Relation("a", "n", "owns"))
+    del doc._.relations[0]
+    assert [relation.label for relation in doc._.relations] == ["residence", "owns"]
+
+
+def test_cleared_entity_ids_do_not_come_back(doc):
+    clear_layers(doc)
+    assert get_mentions(doc) is None
+    doc.ents = [Span(doc, 0, 2, "NEW")]
+    assert [mention.entity for mention in get_mentions(doc)] == [""]

@@ -62,10 +62,10 @@ def source(trained):
     return pickle.loads(pickle.dumps(trained))
 
 
-def sourced(source, *names, first=None):
+def sourced(source, *names, first=None, ruler="entity_ruler"):
     nlp = spacy.blank("en")
     if first:
-        nlp.add_pipe("entity_ruler").add_patterns(first)
+        nlp.add_pipe(ruler).add_patterns(first)
     for name in names:
         nlp.add_pipe(name, source=source)
     return nlp
@@ -88,9 +88,10 @@ def test_after_an_entity_ruler_its_mentions_and_ids_are_kept(source):
     assert ("norvex", "founded by") in [(relation.head, relation.label) for relation in doc._.relations]
 
 
-def test_relations_straight_after_a_ruler(source):
+@pytest.mark.parametrize("ruler", ["entity_ruler", "span_ruler"])
+def test_relations_straight_after_a_ruler(source, ruler):
     patterns = [{"label": "PER", "pattern": "Ada Reyes"}, {"label": "ORG", "pattern": "Norvex"}]
-    doc = sourced(source, "encoder", "doc_relations", first=patterns)(toy.TEXTS[0])
+    doc = sourced(source, "encoder", "doc_relations", first=patterns, ruler=ruler)(toy.TEXTS[0])
     assert nlpfcis.to_frames(doc).relations[["head_text", "label"]].values.tolist() == [
         ["Norvex", "founded by"]
     ]

@@ -190,3 +190,23 @@ def test_what_exceeds_a_sheet_is_refused(tmp_path, monkeypatch):
     with pytest.raises(CorpusError, match="a sheet holds 10 rows"):
         nlpfcis.write(nlpfcis.read(CLEAN), tmp_path / "a.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+def test_rows_above_the_header_are_not_taken_for_a_title(tmp_path):
+    with pytest.raises(CorpusError, match="line 1: this row comes before the header"):
+        read(saved(tmp_path, "a.tsv", ROWS[0] + HEADER + ROWS[1]))
+
+
+def test_excel_quotes_commas_between_tabs(tmp_path):
+    assert read(saved(tmp_path, "a.txt", 'token\tpos\n"1,000"\tNUM\n'))[0].tokens == ["1,000"]
+
+
+@pytest.mark.parametrize("text", ["tid,token\n1,a\n2,b\n1,c\n", "token\tnote\na\t1\nb\t2\n\nc\t3\n"])
+def test_sentences_without_sids(text, tmp_path):
+    (record,) = read(saved(tmp_path, "a.txt", text))
+    assert (record.tokens, record.sentence_starts) == (["a", "b", "c"], [0, 2])
+
+
+def test_a_file_that_is_being_read_is_not_replaced(tables):
+    with pytest.raises(CorpusError, match="would replace this input"):
+        nlpfcis.write((doc for doc in nlpfcis.read(tables[0])), tables[0])

@@ -9,7 +9,7 @@ from spacy.cli.train import train
 
 import nlpfcis
 import toy
-from nlpfcis.annotations import get_mentions, known_labels
+from nlpfcis.annotations import COREFERENCE, get_mentions, known_labels
 from nlpfcis.training.corpus import create_corpus
 from nlpfcis.training.optimizer import create_adamw
 
@@ -37,7 +37,15 @@ def test_the_pipeline_gets_only_the_given_layers(table, given, entities):
 
 def test_a_corpus_knows_its_own_labels_and_those_it_is_free_of(table):
     *_, last = create_corpus(table, free_of=["Method"])(spacy.blank("en"))
-    assert set(known_labels(last.reference)) == {"PER", "ORG", "LOC", "founded by", "residence", "Method"}
+    assert set(known_labels(last.reference)) == {
+        "PER",
+        "ORG",
+        "LOC",
+        "founded by",
+        "residence",
+        "Method",
+        COREFERENCE,
+    }
 
 
 def test_both_rates_warm_up_and_decay():
@@ -78,3 +86,9 @@ def test_every_entry_point_resolves():
     assert len(points) > 10
     for point in points:
         assert callable(getattr(spacy.registry, point.group.partition("_")[2]).get(point.name))
+
+
+def test_a_corpus_without_coreference_does_not_teach_it(trained, tmp_path):
+    nlpfcis.write(toy.corpus()[1], tmp_path / "a.tsv")
+    (example,) = create_corpus(tmp_path / "a.tsv")(trained)
+    assert trained.get_pipe("entity_coref").target(example, None) is None

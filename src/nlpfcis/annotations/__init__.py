@@ -1,6 +1,8 @@
 """What lives on a Doc, and the only code that knows how it is stored."""
 
+from .extensions import RelationList
 from .layers import (
+    COREFERENCE,
     Entity,
     clear_layers,
     get_entities,
@@ -18,7 +20,9 @@ from .layers import (
 from .records import to_doc, to_record
 
 __all__ = [
+    "COREFERENCE",
     "Entity",
+    "RelationList",
     "clear_layers",
     "get_entities",
     "get_mentions",

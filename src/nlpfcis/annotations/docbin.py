@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import srsly
@@ -15,7 +16,7 @@ from ..corpus.errors import CorpusError
 from ..corpus.record import Record
 from ..corpus.source import Source
 from ..corpus.target import Target
-from .layers import SPANS, mark_given
+from .layers import mark_given
 from .records import ATTRIBUTES, to_doc, to_record
 from .store import recall, remember
 
@@ -38,10 +39,8 @@ def read_docs(source: Source, vocab: Vocab) -> Iterator[Doc]:
         for number, (doc, table) in enumerate(zip(stored.get_docs(vocab), stored.tokens, strict=False), 1):
             # spaCy makes a sentence of each tree, which is too many where the parse is partial.
             if IDS["SENT_START"] in stored.attrs and doc.has_annotation("DEP"):
-                doc.from_array(["SENT_START"], table.take([stored.attrs.index(IDS["SENT_START"])], axis=1))
-            # The key under which spaCy's span categorizer keeps its training data.
-            if SPANS not in doc.spans and "sc" in doc.spans:
-                doc.spans[SPANS] = list(doc.spans["sc"])
+                flags: Any = table.take([stored.attrs.index(IDS["SENT_START"])], axis=1)
+                doc.from_array(["SENT_START"], flags)
             mark_given(doc)
             remember(doc, "id", recall(doc, "id") or f"{source.stem}-{number}")
             yield doc

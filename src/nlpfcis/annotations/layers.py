@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -12,6 +12,10 @@ from ..corpus.record import Mention, Relation, best_name, flatten
 from .store import recall, remember
 
 SPANS = "entities"
+# Where spaCy's spancat and span_ruler write by default. They stand in until there are "entities".
+SPACY_SPANS = ("sc", "ruler")
+# Among a Doc's known labels, says that mentions of different entities are known not to corefer.
+COREFERENCE = "<coreference>"
 Layer = Literal["mentions", "entities", "relations"]
 
 
@@ -56,21 +60,22 @@ def sentence_starts(doc: Doc) -> list[int] | None:
 
 
 def has_mention_spans(doc: Doc) -> bool:
-    return SPANS in doc.spans
+    return any(key in doc.spans for key in (SPANS, *SPACY_SPANS))
 
 
 def get_mentions(doc: Doc) -> list[Mention] | None:
     """Those in `doc.spans["entities"]`, and any that another component has put in `doc.ents`."""
-    if SPANS not in doc.spans and not (len(doc) and doc.has_annotation("ENT_IOB")):
+    if not has_mention_spans(doc) and not (len(doc) and doc.has_annotation("ENT_IOB")):
         return None
     scores = {(start, end, label): score for start, end, label, score in recall(doc, "scores", ())}
-    spans = list(doc.spans.get(SPANS, ()))
-    keys = list(map(_key, spans))
-    if SPANS in doc.spans and len(theirs := doc.spans[SPANS].attrs.get("scores", ())) == len(spans):
+    spans: list[Span] = []
+    for name in [SPANS] if SPANS in doc.spans else [name for name in SPACY_SPANS if name in doc.spans]:
+        spans += (group := doc.spans[name])
         # spaCy's spancat keeps its scores by position.
-        scores.update(zip(keys, map(float, theirs), strict=True))
+        if len(theirs := group.attrs.get("scores", ())) == len(group):
+            scores.update(zip(map(_key, group), map(float, theirs), strict=True))
     # An entry of doc.ents that has a score but is not among the spans is one that the user filtered out.
-    seen = {*keys, *scores} if SPANS in doc.spans else set()
+    seen = {*map(_key, spans), *(scores if SPANS in doc.spans else ())}
     spans += [span for span in doc.ents if _key(span) not in seen]
     return [Mention(span.start, span.end, span.label_, span.id_, scores.get(_key(span))) for span in spans]
 
@@ -146,8 +151,11 @@ def set_relations(doc: Doc, relations: Iterable[Relation] | None, *, given: bool
 
 def clear_layers(doc: Doc) -> None:
     """Make mentions, entities and relations unannotated."""
-    doc.spans.pop(SPANS, None)
-    doc.set_ents([], default="missing")
+    for name in (SPANS, *SPACY_SPANS):
+        doc.spans.pop(name, None)
+    # Unlike `set_ents`, this also takes the entity ids off the tokens.
+    blank: Any = np.zeros((len(doc), 4), dtype=np.uint64)
+    doc.from_array(["ENT_IOB", "ENT_TYPE", "ENT_ID", "ENT_KB_ID"], blank)
     for key in ("scores", "mentions_given", "entities_given", "relations", "relations_given"):
         remember(doc, key, None)
 
@@ -162,7 +170,3 @@ def _entity_ids(doc: Doc) -> set[str]:
 
 def _sentence_offsets(doc: Doc) -> list[int]:
     return [doc[start].idx for start in sentence_starts(doc) or [0]] if len(doc) else []
-
-
-Doc.set_extension("entities", getter=get_entities, force=True)
-Doc.set_extension("relations", getter=get_relations, setter=set_relations, force=True)

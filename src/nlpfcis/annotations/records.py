@@ -140,8 +140,11 @@ def _recall_source(doc: Doc, record: Record, offsets: Positions) -> None:
     record.meta = json.loads(recall(doc, "meta", "{}"))
     if doc.cats:
         record.meta["cats"] = {label: float(score) for label, score in doc.cats.items()}
+    others = {(s.start, s.end, s.label_) for key, group in doc.spans.items() if key != SPANS for s in group}
+    if others:
+        others.difference_update(mention[:3] for mention in get_mentions(doc) or ())
     record.unread = {
-        "spans outside doc.spans['entities']": sum(len(g) for key, g in doc.spans.items() if key != SPANS),
+        "spans outside doc.spans['entities']": len(others),
         "knowledge base ids": sum(bool(span.kb_id) for span in doc.spans.get(SPANS, doc.ents)),
         "values of custom extensions": sum(value is not None for value in doc.user_data.values()),
     }

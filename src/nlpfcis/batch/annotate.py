@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import clear_layers, get_mentions, is_given, set_mentions
-from ..corpus.errors import CorpusError
+from ..corpus.errors import CorpusError, warn
 from ..corpus.record import Mention
 
 # spaCy's own components overwrite these. Each group is kept or replaced as one.
@@ -25,7 +25,7 @@ def load_pipeline(name: str, encoder: str | None) -> Language:
         raise CorpusError(f"Cannot load the pipeline {name!r}. {str(error).strip()}") from None
 
 
-def annotate(nlp: Language, docs: Iterable[Doc], *, overwrite: bool) -> Iterator[Doc]:
+def annotate(nlp: Language, docs: Iterable[Doc], path: Path, *, overwrite: bool) -> Iterator[Doc]:
     """Add the missing layers. With `overwrite`, mentions, entities and relations count as missing."""
 
     def prepared() -> Iterator[tuple[Doc, "_Brought"]]:
@@ -34,9 +34,16 @@ def annotate(nlp: Language, docs: Iterable[Doc], *, overwrite: bool) -> Iterator
                 clear_layers(doc)
             yield doc, _Brought(doc)
 
+    given = 0
     for doc, brought in nlp.pipe(prepared(), as_tuples=True):
         brought.restore(doc)
+        given += is_given(doc, "mentions")
         yield doc
+    if given:
+        warn(
+            path,
+            f"kept the input's mentions in {given:,} of its documents. --overwrite predicts them afresh.",
+        )
 
 
 class _Brought:

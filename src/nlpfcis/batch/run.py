@@ -67,7 +67,7 @@ class Run:
         from .annotate import annotate
 
         def annotate_one(job: Job, counts: Totals) -> None:
-            docs = annotate(nlp, read_docs(job.input, nlp.vocab), overwrite=overwrite)
+            docs = annotate(nlp, read_docs(job.input, nlp.vocab), job.input.source.path, overwrite=overwrite)
             write_docs(self._count_docs(docs, counts), job.output, self._format, self._sources)
 
         self._each(annotate_one)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from .errors import CorpusError, NotACorpusError, warn
 from .formats import bio, pubtator
@@ -9,13 +11,12 @@ from .grid import HEADER_LINES, find_header
 from .json_files import Json, objects
 from .source import Source
 from .tables.columns import ENTITIES, RELATIONS, TOKENS
+from .tags import TAG
 
 _SAMPLE = 1 << 16
-_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx"}
 _ZLIB = (b"x\x01", b"x\x9c", b"x\xda")
 # JSON under a comment or a code fence is still JSON, and gets that format's error.
 _JSON_START = re.compile(r'\s*(?:(?:#|//|```).*\n\s*)?(?:\[\s*)?\{\s*"')
-_TAG = re.compile(r"O|[BIMESLU][-_].+")
 _JSON: dict[str, Callable[[Json], object]] = {
     "ccks": lambda data: "originalText" in data,
     "docred": lambda data: "sents" in data and "text" not in data,
@@ -32,8 +33,10 @@ def detect(source: Source) -> str:
     path = source.path
     with path.open("rb") as binary:
         magic = binary.read(4)
-    if magic in _MAGIC:
-        return _MAGIC[magic]
+    if magic == b"PAR1":
+        return "parquet"
+    if magic == b"PK\x03\x04":
+        return _zip_format(path)
     if magic.startswith(_ZLIB):
         return "spacy"
     if path.suffix == ".ann" or (path.suffix == ".txt" and path.with_suffix(".ann").is_file()):
@@ -51,6 +54,16 @@ def detect(source: Source) -> str:
     if source.columns or find_header(lines, "token", TOKENS):
         return "tsv"
     return _line_format(source, lines[: -1 if len(sample) == _SAMPLE and lines[1:] else None])
+
+
+def _zip_format(path: Path) -> str:
+    try:
+        with ZipFile(path) as archive:
+            if any(name.startswith("xl/") for name in archive.namelist()):
+                return "xlsx"
+    except BadZipFile as error:
+        raise CorpusError(f"the archive is damaged: {error}.", path) from None
+    raise NotACorpusError("this is an archive or an office document. Unpack it, or save it as text.", path)
 
 
 def _json_format(source: Source) -> str:
@@ -79,7 +92,9 @@ def _line_format(source: Source, lines: list[str]) -> str:
     words = [line for line in filled if not line.startswith("#")]
     if _most(words, lambda line: line.count("\t") == 9 and line[0].isdigit()):
         return "conllu"
-    if _most(filled, lambda line: len(row := bio.split_line(line)) > 1 and _TAG.fullmatch(row[-1])):
+    # A line of prose may end in "U-Net" too, but then has many fields.
+    rows = [row for row in map(bio.split_line, filled) if len(row) > 1 and TAG.fullmatch(row[-1])]
+    if len(rows) > len(filled) / 2 and (len(rows[0]) == 2 or any(row[-1] == "O" for row in rows)):
         return "bio"
     # Read as prose, a table would give a wrong result without a word.
     for delimiter in "\t,;":

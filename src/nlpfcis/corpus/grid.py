@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from .errors import CorpusError
 from .source import Source
+from .tags import TAG
 
 DELIMITERS = "\t,;| "
 # How far down a header may be, in lines.
@@ -17,6 +18,7 @@ HEADER_LINES = 50
 _BLOCK_CHARACTERS = 1 << 20
 _HEADER_CHARACTERS = 20_000
 _BLOCK_ROWS = 20_000
+_NAME_WORDS = 5
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
@@ -48,29 +50,52 @@ def column_key(name: str) -> str:
     return name.strip().strip("\ufeff").casefold()
 
 
-def is_header(names: Iterable[str], required: str, known: Sequence[str]) -> bool:
+def is_header(names: Sequence[str], required: str, known: Sequence[str]) -> bool:
+    """Whether these name the `required` column and another `known` one, and are not a sentence about them."""
     keys = set(map(column_key, names))
-    return required in keys and (len(keys) == 1 or len(keys.intersection(known)) > 1)
+    return required in keys and len(keys.intersection(known)) > 1 and _are_names(names)
 
 
-def find_header(lines: Iterable[str], required: str, known: Sequence[str]) -> Header | None:
-    """The first line that names the `required` column and another `known` one."""
-    for number, line in enumerate(islice(lines, HEADER_LINES), 1):
-        if required not in line[:2000].casefold():
+def find_header(lines: Sequence[str], required: str, known: Sequence[str]) -> Header | None:
+    for number, line in enumerate(lines[:HEADER_LINES], 1):
+        if required not in (text := line[:_HEADER_CHARACTERS].rstrip("\n")).casefold():
             continue
         for delimiter in DELIMITERS:
-            text = line[:_HEADER_CHARACTERS].rstrip("\n")
             padded = delimiter in ",;|" and text.count(delimiter) == text.count(f"{delimiter} ")
             names = next(csv.reader([text], delimiter=delimiter, skipinitialspace=padded))
-            keys = [key for key in map(column_key, names) if key]
-            # A sentence about tables has these words too, among others.
-            if delimiter == " " and set(keys[: len(known)]) != set(known):
-                continue
-            if is_header(names, required, known) and (len(keys) > 1 or number == 1):
-                while not names[-1].strip():
-                    names.pop()
+            while names[1:] and not names[-1].strip():
+                names.pop()
+            if delimiter == " ":
+                fits = set(map(column_key, names[: len(known)])) == set(known)
+            else:
+                fits = is_header(names, required, known) or (
+                    number == 1 and _heads_rows(names, required, delimiter, lines[1:HEADER_LINES])
+                )
+            if fits:
                 return Header(number, delimiter, names, padded)
     return None
+
+
+def check_titles(path: Path, header: Sequence[str], above: Iterable[Sequence[str]]) -> None:
+    """What stands above a header is skipped, so it must not be data."""
+    for number, row in enumerate(above, 1):
+        if len(row) >= len(header) and sum(bool(field.strip()) for field in row) > max(1, len(header) / 2):
+            raise CorpusError("this row comes before the header. Move the header to the top.", path, number)
+
+
+def _are_names(names: Sequence[str]) -> bool:
+    return not any(len(name.split()) > _NAME_WORDS for name in names) and not names[-1].rstrip().endswith(".")
+
+
+def _heads_rows(names: list[str], required: str, delimiter: str, below: Sequence[str]) -> bool:
+    """Whether a first line with no other known name is a header, going by the lines below it."""
+    keys = list(map(column_key, names))
+    rows = [line.strip("\n") for line in below if line.strip()]
+    if keys.count(required) != 1 or not _are_names(names) or TAG.fullmatch(names[-1]):
+        return False
+    if len(names) == 1:
+        return not any(" " in row for row in rows)
+    return sum(row.count(delimiter) == len(names) - 1 for row in rows) > len(rows) / 2
 
 
 def read_grid(
@@ -88,6 +113,8 @@ def read_grid(
         raise CorpusError(f"found no header row with the columns {' '.join(known)}.", source.path)
     if header.delimiter == " " and header.line:
         return _read_run_together(source, header, len(known))
+    above = lines[: max(0, header.line - 1)]
+    check_titles(source.path, header.names, (line.split(header.delimiter) for line in above))
     if header.delimiter in "\t " and not _is_quoted(source, header):
         return Grid(source.path, header.names, _plain_blocks(source, header))
     return Grid(source.path, header.names, to_blocks(source.path, header.names, _quoted_rows(source, header)))
@@ -150,8 +177,8 @@ def _quoted_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str
 
 
 def _is_quoted(source: Source, header: Header) -> bool:
-    """Whether a spreadsheet or pandas wrote the tabs. They double every quotation mark and wrap its field."""
-    doubled = False
+    """Whether a spreadsheet or pandas wrote the tabs. They wrap any field with a quotation mark."""
+    needed = False
     with source.open() as file:
         if header.line and '"' in next(islice(file, header.line - 1, None)):
             return True
@@ -168,8 +195,9 @@ def _is_quoted(source: Source, header: Header) -> bool:
                     return False
                 if "\n" in field[0] or header.delimiter in field[0]:
                     return False
-                doubled, end = doubled or '"' in field[0][1:-1], field.end()
-    return doubled
+                # Excel wraps a field with a comma too.
+                needed, end = needed or not set('",').isdisjoint(field[0][1:-1]), field.end()
+    return needed
 
 
 def _read_run_together(source: Source, header: Header, least: int) -> Grid:

@@ -23,6 +23,7 @@ class Layer(Enum):
     EVIDENCE = "evidence sentences"
 
 
+CROSSED = "sentence boundaries inside a mention"
 TOKEN_LAYERS = (Layer.LEMMAS, Layer.POS, Layer.MORPHS, Layer.DEPS, Layer.COLUMNS)
 
 

@@ -1,8 +1,11 @@
 """Mentions as one tag a token."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from .record import Mention
+
+TAG = re.compile(r"O|[BIMESLU][-_].*[\w)]")
 
 
 class TagError(ValueError):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -94,17 +93,17 @@ class EncoderNetwork(nn.Module):
             for slot, member in enumerate(members):
                 ids[slot, : lengths[member]] = np.concatenate([prefix, sequences[member], suffix])
             mask = np.arange(padded) < np.array([lengths[member] for member in members])[:, None]
-            inputs = {"input_ids": self._tensor(ids), "attention_mask": self._tensor(mask)}
+            inputs = self._tensor(ids), self._tensor(mask)
             seen += ids.size
             if not self.training:
-                output = self._merged()(**inputs)
+                output = _run(self._merged(), *inputs)
             else:
                 with autocast(self.precision, device):
                     if seen > self.KEPT_PIECES:
-                        output = checkpoint(partial(self.transformer, **inputs), use_reentrant=False)
+                        output = checkpoint(_run, self.transformer, *inputs, use_reentrant=False)
                     else:
-                        output = self.transformer(**inputs)
-            yield members, output.last_hidden_state
+                        output = _run(self.transformer, *inputs)
+            yield members, output
 
     def weights_changed(self) -> None:
         self._for_inference.clear()
@@ -131,3 +130,8 @@ class EncoderNetwork(nn.Module):
 
     def _tensor(self, array: NDArray) -> Tensor:
         return torch.as_tensor(array, device=self.transformer.device)
+
+
+def _run(transformer: nn.Module, ids: Tensor, mask: Tensor) -> Tensor:
+    # The tensors are positional because that is how `checkpoint` knows whose random state to restore.
+    return transformer(input_ids=ids, attention_mask=mask).last_hidden_state

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..corpus.detect import detect
 from ..corpus.errors import CorpusError, warn
 from ..corpus.source import Source, companion
 from .formats import check_readable
@@ -25,8 +26,16 @@ class Input:
         """The file, and those beside it that are read along with it."""
         path = self.source.path
         pair = [path.with_suffix(".txt"), path.with_suffix(".ann")] if path.suffix in (".txt", ".ann") else []
-        beside = [companion(path, "entities"), companion(path, "relations"), *pair]
-        return [path, *(other for other in beside if other != path and other.is_file())]
+        tables = [companion(path, "entities"), companion(path, "relations")]
+        if not (beside := [other for other in (*pair, *tables) if other != path and other.is_file()]):
+            return [path]
+        try:
+            format = self.format or detect(self.source)
+        except CorpusError:
+            # Reading the file will say what is wrong with it.
+            return [path, *beside]
+        wanted = {"brat": pair, "tsv": tables, "parquet": tables}.get(format, [])
+        return [path, *(other for other in beside if other in wanted)]
 
 
 def find_inputs(

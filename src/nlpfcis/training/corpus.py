@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
-from ..annotations import set_known_labels, to_doc
+from ..annotations import COREFERENCE, set_known_labels, to_doc
 from ..corpus.record import Record
 from ..files.inputs import find_inputs
 from ..files.reading import read_records
@@ -46,6 +46,8 @@ def create_corpus(
         known = set(free_of)
         for record in records():
             known |= record.labels()
+            if any(mentions[1:] for mentions in record.entities().values()):
+                known.add(COREFERENCE)
         for record in records():
             reference = to_doc(record, nlp.vocab)
             set_known_labels(reference, known)

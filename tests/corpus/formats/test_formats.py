@@ -211,3 +211,37 @@ def test_graphml_has_a_node_an_entity_and_an_edge_a_relation(tmp_path):
     edges = [(names[e.get("source")], e[0].text, names[e.get("target")]) for e in graph.findall("{*}edge")]
     assert (len(names), len(edges)) == (8, 4)
     assert edges[2] == ("Ada Reyes", "<b> & \ufffd", "Norvex")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "She segments the images with a U-Net",
+        "A study\n\nWe store each word with its position, token, lemma, and part of speech in a table.\n",
+        "Token\n\nA short story about a coin.\n",
+        "9|t|A title\n9|a|An abstract.\n",
+        '{"text": "Some news.", "labels": []}',
+    ],
+)
+def test_running_text_without_annotations(text, tmp_path):
+    (record,) = read(as_file(tmp_path, text))
+    assert (record.mentions, record.relations, record.extra) == (None, None, {})
+    assert len(record.tokens) > 2
+    assert not any(" " in token for token in record.tokens)
+
+
+def test_bio_with_numbered_tokens(tmp_path):
+    assert quoted(read(as_file(tmp_path, "1\tAda\tB-PER\n2\tleft\tO\n"))) == [("Ada", "PER")]
+
+
+def test_only_tables_have_companions(tmp_path):
+    saved(tmp_path, "a.jsonl", '{"tokens": ["a"]}')
+    saved(tmp_path, "a.relations.jsonl", '{"tokens": ["b"]}')
+    assert [record.tokens for record in read(tmp_path)] == [["a"], ["b"]]
+
+
+def test_brat_does_not_replace_someone_elses_text(tmp_path):
+    saved(tmp_path, "a.txt", "The original.")
+    with pytest.raises(CorpusError, match="would replace this file"):
+        nlpfcis.write(toy.corpus()[0], tmp_path / "a.ann")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["The original."]

@@ -12,12 +12,12 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from torch import Tensor
 
-from ...annotations import get_mentions, set_mentions
+from ...annotations import COREFERENCE, get_mentions, set_mentions
 from ...corpus.record import Mention, group_by_entity
 from ...encoder.listeners import Tok2Vec
 from ..base import DEFAULT_TOK2VEC, Scorer, TorchPipe
 from ..entity_ids import link_mentions
-from ..text import Ints, Text, gold_mentions, in_order, type_indices
+from ..text import Ints, Text, gold_mentions, in_order, is_known, type_indices
 from .candidates import find_candidates
 
 
@@ -79,6 +79,9 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
         self.build_network(types=len(self.labels) + 1)
 
     def target(self, example: Example, text: Text) -> list[Mention] | None:
+        # A corpus without coreference still has ids, for its relations to name.
+        if not is_known([COREFERENCE], example.reference).all():
+            return None
         return [mention for mention in gold_mentions(example) or [] if mention.entity] or None
 
     def loss(self, texts: list[Text], targets: list[list[Mention]]) -> Tensor:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, groupby
 
 from ..errors import CorpusError
-from ..losses import TOKEN_LAYERS, Layer
+from ..losses import CROSSED, TOKEN_LAYERS, Layer
 from ..raw_text import is_chinese
 from ..record import Mention, Record, uncrossed
 from ..source import Source
@@ -56,6 +56,7 @@ def write(records: Iterable[Record], target: Target, *, bioes: bool = False) -> 
         mentions = record.flat_mentions()
         tags = to_tags(mentions, len(record.tokens), bioes=bioes)
         starts = uncrossed(record.sentence_starts or [0], mentions)
+        target.left_out[CROSSED] += len(record.sentence_starts or [0]) - len(starts)
         if grouped := grouped or len(starts) > 1 or not record.tokens:
             file.write(f"{DOCUMENT_START}\tO\n\n")
         for start, end in Record("", record.tokens, starts).sentences():
@@ -85,6 +86,9 @@ def _record(doc_id: str, sentences: list[Sentence], source: Source) -> Record:
         mentions += (Mention(first + start, first + end, label) for start, end, label, *_ in found)
     tokens, *middle = [list(column) for column in zip(*rows, strict=True)][:-1] or [[]]
     record = Record(doc_id, tokens, starts, mentions=mentions)
+    # Some files number each sentence's tokens in their first field.
+    if middle and tokens == record.token_ids() and all(middle[0]):
+        record.tokens = tokens = middle.pop(0)
     # CoNLL-2003 has the POS tag second and the chunk third.
     if middle:
         record.set_pos(middle[0])

@@ -55,7 +55,7 @@ def read(source: Source) -> Iterator[Record]:
         Link(positions[h], positions[t], label) for _, label, (h, t) in relations if {h, t} <= spans.keys()
     ]
     clusters = [[positions[name] for name in names if name in positions] for _, _, names in equivalences]
-    record = from_text(source.stem, text, source.splitter(), list(spans.values()))
+    record = from_text(source.stem, text, source.splitter(), list(spans.values()) or None)
     add_links(record, clusters or None, links or None)
     record.unread = {**unread, "relations of events": len(relations) - len(links)}
     yield record
@@ -98,6 +98,11 @@ def _file_name(doc_id: str, taken: set[str]) -> str:
 
 def _write_document(record: Record, path: Path, target: Target) -> None:
     text, starts, ends = record.text()
+    beside = path.with_suffix(".txt")
+    if beside.is_file() and not path.exists() and beside.read_bytes() != text.encode():
+        raise CorpusError("brat's text would replace this file. Write somewhere else.", beside)
+    labels = [*(m.label for m in record.all_mentions() or ()), *(r.label for r in record.relations or ())]
+    target.left_out["labels' spaces, written as underscores"] += sum(_label(x) != x for x in labels)
     lines = []
     for number, (first, end, label, *_) in enumerate(record.all_mentions() or (), 1):
         # An annotation is one line, so a mention across a line break is written in fragments.
@@ -109,7 +114,7 @@ def _write_document(record: Record, path: Path, target: Target) -> None:
             lines.append(f"*\tEquiv {' '.join(f'T{index + 1}' for index in cluster)}\n")
     for number, (head, tail, label) in enumerate(links_of(record), 1):
         lines.append(f"R{number}\t{_label(label)} Arg1:T{head + 1} Arg2:T{tail + 1}\n")
-    target.reserve(path.with_suffix(".txt")).write_text(text, "utf-8", newline="")
+    target.reserve(beside).write_text(text, "utf-8", newline="")
     target.reserve(path).write_text("".join(lines), "utf-8", newline="")
 
 

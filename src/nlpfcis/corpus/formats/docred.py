@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ..json_files import Json, other_fields, parse_objects, sentence_record, write_list
-from ..losses import TOKEN_LAYERS, Layer
+from ..losses import CROSSED, TOKEN_LAYERS, Layer
 from ..record import Mention, Record, Relation, uncrossed
 from ..source import Source
 from ..target import Target
@@ -18,7 +18,7 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def write(records: Iterable[Record], target: Target) -> None:
-    write_list(target.open(target.path), map(_document, records))
+    write_list(target.open(target.path), (_document(record, target) for record in records))
 
 
 def _parse(data: Json, fallback_id: str) -> Record:
@@ -49,11 +49,12 @@ def _entity(index: int) -> str:
     return f"e{index + 1}"
 
 
-def _document(original: Record) -> Json:
+def _document(original: Record, target: Target) -> Json:
     mentions = original.all_mentions()
     # A mention must lie in one sentence.
     record = replace(original, sentence_starts=uncrossed(original.sentence_starts or [0], mentions or ()))
     sentences = record.sentences()
+    target.left_out[CROSSED] += len(original.sentences()) - len(sentences)
     data: Json = {"title": record.id, "sents": [record.tokens[start:end] for start, end in sentences]}
     vertices: dict[str | int, list[Json]] = {}
     for index, mention in enumerate(mentions or ()):

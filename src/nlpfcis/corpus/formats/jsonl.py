@@ -20,7 +20,7 @@ _FIELDS = ("id", "text", "tokens", "sents", "relations", "columns")
 
 def read(source: Source) -> Iterator[Record]:
     def parse(data: Json, fallback_id: str) -> Record:
-        field = next((name for name in SPAN_FIELDS if _are_spans(data.get(name))), None)
+        field = next((name for name in SPAN_FIELDS if _are_spans(data, name)), None)
         items = [_as_object(item) for item in data[field]] if field else []
         spans = list(map(_span, items)) if field else None
         doc_id = data.get("id", fallback_id)
@@ -59,7 +59,11 @@ def write(records: Iterable[Record], target: Target) -> None:
         file.write(dumps(_object(record)) + "\n")
 
 
-def _are_spans(value: Any) -> bool:
+def _are_spans(data: Json, field: str) -> bool:
+    value = data.get(field)
+    # An empty list of labels may as well be one of categories.
+    if field.startswith("label") and not value:
+        return False
     return isinstance(value, list) and all(isinstance(item, dict | list) for item in value)
 
 
@@ -175,7 +179,7 @@ def _object(record: Record) -> Json:
     ]
     free = other_fields(
         record.meta,
-        (*_FIELDS, "ner_tags", *(f for f in SPAN_FIELDS if _are_spans(record.meta.get(f)) or f in data)),
+        (*_FIELDS, "ner_tags", *(f for f in SPAN_FIELDS if _are_spans(record.meta, f) or f in data)),
     )
     columns = _present(
         **{name: getattr(record, name) for name in _COLUMNS},

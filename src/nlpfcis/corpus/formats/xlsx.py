@@ -13,7 +13,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.escape import unescape
 
 from ..errors import CorpusError, NotACorpusError, warn
-from ..grid import HEADER_LINES, Grid, column_key, is_header, to_blocks
+from ..grid import HEADER_LINES, Grid, check_titles, column_key, is_header, to_blocks
 from ..record import Record
 from ..source import Source
 from ..tables import columns as names
@@ -116,7 +116,7 @@ def _grid(
     sheet.reset_dimensions()
     rows = enumerate(sheet.iter_rows(values_only=True), 1)
     top = list(islice(rows, HEADER_LINES))
-    lines = [line for line, row in top if is_header((str(value or "") for value in row), required, known)]
+    lines = [line for line, row in top if is_header([str(value or "") for value in row], required, known)]
     if not lines and not columns:
         if required == "label" and top:
             raise CorpusError(
@@ -125,6 +125,8 @@ def _grid(
         return None
     start = lines[0] if lines else 0
     header = [unescape(str(value or "")) for value in top[start - 1][1]] if lines else list(columns or ())
+    above = ([str(value or "") for value in row] for _, row in top[: max(0, start - 1)])
+    check_titles(source.path, header, above)
     texts = (
         (line, [_text(value, source, line) for value in row] + [""] * (len(header) - len(row)))
         for line, row in chain(top[start:], rows)

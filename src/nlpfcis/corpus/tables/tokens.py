@@ -89,14 +89,13 @@ def _record(rows: Rows) -> Record:
         return Record(rows.id, [], [], record.spacing and [], record.indent)
     if "" in record.tokens:
         raise rows.error("the token is empty. Fill it in, or delete the row.", record.tokens.index(""))
+    if not sids:
+        record.sentence_starts = _unnumbered_sentences(rows, tids)
     _read_numbering(rows, record, sids, tids)
     record.lemmas = rows.take("lemma")
     record.tags, record.morphs, record.deps = map(rows.take, (names.TAG, names.MORPH, names.DEP))
     if pos := rows.take("pos"):
         record.set_pos(pos)
-        # TreeTagger has no sentence numbers, but tags each sentence's last token.
-        if not sids and (ends := [row for row, tag in enumerate(pos, 1) if tag in ("SENT", "$.")]):
-            record.sentence_starts = sorted({0, *ends} - {len(pos)})
     if heads := rows.take(names.HEAD):
         record.heads = [int(head) if head.isdecimal() else len(heads) for head in heads]
         if max(record.heads) >= len(heads) or not record.deps:
@@ -142,6 +141,18 @@ def _read_spacing(rows: Rows, record: Record) -> None:
             )
     record.indent = decoded[indent or "_"] or ""
     record.spacing = list(map(decoded.__getitem__, values))  # type: ignore[arg-type]
+
+
+def _unnumbered_sentences(rows: Rows, tids: list[str] | None) -> list[int] | None:
+    """Without sids, a sentence ends where tid restarts, or else at a blank line or TreeTagger's full stop."""
+    lines = [line for part in rows.lines for line in part]
+    if tids:
+        starts = [row for row in range(1, len(tids)) if not _is_below(tids[row - 1], tids[row])]
+        starts = starts if all(map(str.isdecimal, tids)) else []
+    else:
+        starts = [row for row in range(1, len(lines)) if lines[row] > lines[row - 1] + 1]
+        starts += [row for row, tag in enumerate(rows.columns.get("pos", ()), 1) if tag in ("SENT", "$.")]
+    return sorted({0, *starts} - {len(lines)}) if starts else None
 
 
 def _read_numbering(rows: Rows, record: Record, sids: list[str] | None, tids: list[str] | None) -> None:
