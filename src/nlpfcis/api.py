@@ -14,11 +14,12 @@ from spacy.vocab import Vocab, create_vocab
 from .annotations import to_record
 from .corpus.tables import columns as names
 from .corpus.tables.writing import Tables, entity_rows, relation_rows
+from .files.converting import convert
 from .files.formats import format_to_write
 from .files.inputs import Input, find_inputs
-from .files.reading import format_of, read_docs, read_records
+from .files.reading import read_docs
 from .files.splitter import Splitters
-from .files.writing import with_distinct_ids, write_docs, write_records
+from .files.writing import with_distinct_ids, write_docs
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -85,12 +86,10 @@ def write(docs: Doc | Iterable[Doc], path: StrPath, *, format: str | None = None
     format = format_to_write(path, format)
     sources = {file.resolve() for corpus in _UNFINISHED for item in corpus.inputs for file in item.paths()}
     if isinstance(docs, Corpus) and not docs.started:
-        docs.inputs[:] = filter(format_of, docs.inputs)
-        if all(item.format != "spacy" for item in docs.inputs):
-            # No one has seen these Docs, so they need not be made.
-            _UNFINISHED.discard(docs)
-            write_records(chain.from_iterable(map(read_records, docs.inputs)), path, format, sources)
-            return
+        # No one has seen these Docs, so they need not be made.
+        _UNFINISHED.discard(docs)
+        convert(docs.inputs, path, format, sources)
+        return
     write_docs([docs] if isinstance(docs, Doc) else docs, path, format, sources)
 
 

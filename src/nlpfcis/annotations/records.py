@@ -72,6 +72,11 @@ def to_record(doc: Doc) -> Record:
     return record
 
 
+def numbering(length: int, starts: list[int] | None, sids: list[str] | None, tids: list[str] | None) -> dict:
+    """A source's own numbers, as a Doc keeps them."""
+    return {"length": length, "starts": starts, "sids": sids, "tids": tids}
+
+
 def _words(record: Record) -> tuple[list[str], list[bool] | None, Positions]:
     """The Doc's words and spaces, and where the rows are among them."""
     if record.spacing is None:
@@ -126,8 +131,7 @@ def _remember_source(doc: Doc, record: Record, rows: Positions) -> None:
     if any(map(str.isspace, record.tokens)):
         remember(doc, "blank_rows", doc.to_array("IDX")[rows[[*map(str.isspace, record.tokens)]]].tolist())
     if record.sids or record.tids:
-        numbering = {"starts": record.sentence_starts, "sids": record.sids, "tids": record.tids}
-        remember(doc, "numbering", {"length": len(rows), **numbering})
+        remember(doc, "numbering", numbering(len(rows), record.sentence_starts, record.sids, record.tids))
     if record.extra:
         remember(doc, "extra", {"offsets": doc.to_array("IDX")[rows].tolist(), "columns": record.extra})
 
@@ -149,9 +153,9 @@ def _recall_source(doc: Doc, record: Record, offsets: Positions) -> None:
         "values of custom extensions": sum(value is not None for value in doc.user_data.values()),
     }
     # The source's numbers hold only as long as its sentences and tokens do.
-    numbering = recall(doc, "numbering")
-    if numbering and (numbering["length"], numbering["starts"]) == (len(offsets), record.sentence_starts):
-        record.sids, record.tids = numbering["sids"], numbering["tids"]
+    own = recall(doc, "numbering")
+    if own and (own["length"], own["starts"]) == (len(offsets), record.sentence_starts):
+        record.sids, record.tids = own["sids"], own["tids"]
     if extra := recall(doc, "extra"):
         # After retokenizing, a token takes the values of the row in which it begins.
         sources = np.searchsorted(extra["offsets"], offsets, side="right") - 1

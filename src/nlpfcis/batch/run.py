@@ -1,20 +1,21 @@
 """Converting or annotating many files, each on its own."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ..corpus.errors import CorpusError
 from ..corpus.record import Record
+from ..files.converting import convert
 from ..files.inputs import Input
-from ..files.reading import format_of, read_docs, read_records
-from ..files.writing import write_docs, write_records
+from ..files.reading import format_of, read_docs
+from ..files.writing import write_docs
 from .plan import Job, plan
 
 if TYPE_CHECKING:
     from spacy.language import Language
-    from spacy.tokens import Doc
 
 
 @dataclass
@@ -52,14 +53,7 @@ class Run:
 
     def convert(self) -> None:
         def convert_one(job: Job, counts: Totals) -> None:
-            if job.input.format == self._format == "spacy":
-                from spacy.vocab import Vocab
-
-                docs = self._count_docs(read_docs(job.input, Vocab()), counts)
-                write_docs(docs, job.output, self._format, self._sources)
-            else:
-                records = self._count_records(read_records(job.input), counts)
-                write_records(records, job.output, self._format, self._sources)
+            convert([job.input], job.output, self._format, self._sources, partial(self._count, counts))
 
         self._each(convert_one)
 
@@ -68,7 +62,7 @@ class Run:
 
         def annotate_one(job: Job, counts: Totals) -> None:
             docs = annotate(nlp, read_docs(job.input, nlp.vocab), job.input.source.path, overwrite=overwrite)
-            write_docs(self._count_docs(docs, counts), job.output, self._format, self._sources)
+            write_docs(map(partial(self._count, counts), docs), job.output, self._format, self._sources)
 
         self._each(annotate_one)
 
@@ -93,22 +87,18 @@ class Run:
             )
         return None
 
-    def _count_records(self, records: Iterable[Record], counts: Totals) -> Iterator[Record]:
-        for record in records:
-            self._count(counts, len(record.tokens), record.all_mentions(), record.relations)
-            yield record
+    def _count(self, counts: Totals, part: Any) -> Any:
+        """Add a Record, a coded batch or a Doc to the counts, and hand it on."""
+        documents, mentions, relations = 1, None, None
+        if isinstance(part, Record):
+            tokens, mentions, relations = len(part.tokens), part.all_mentions(), part.relations
+        elif hasattr(part, "documents"):
+            documents, tokens = len(part.documents), len(part.tokens.codes)
+        else:
+            from ..annotations import get_mentions, get_relations
 
-    def _count_docs(self, docs: Iterable["Doc"], counts: Totals) -> Iterator["Doc"]:
-        from ..annotations import get_mentions, get_relations
-
-        for doc in docs:
-            self._count(counts, len(doc), get_mentions(doc), get_relations(doc))
-            yield doc
-
-    def _count(self, counts: Totals, tokens: int, mentions: list | None, relations: list | None) -> None:
-        counts.documents += 1
-        counts.tokens += tokens
-        counts.mentions += len(mentions or ())
-        counts.entities += len({mention.entity for mention in mentions or ()} - {""})
-        counts.relations += len(relations or ())
+            tokens, mentions, relations = len(part), get_mentions(part), get_relations(part)
+        entities = {mention.entity for mention in mentions or ()} - {""}
+        counts.add(Totals(0, documents, tokens, len(mentions or ()), len(entities), len(relations or ())))
         self._progress.advance(tokens=tokens)
+        return part

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..corpus.detect import detect
@@ -13,6 +15,8 @@ from .inputs import Input
 if TYPE_CHECKING:
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
+
+    from ..corpus.tables.coded import Batch
 
 
 def format_of(item: Input) -> str | None:
@@ -43,11 +47,27 @@ def read_records(item: Input) -> Iterator[Record]:
         warn(item.source.path, f"not read: {counted(unread)}.")
 
 
+def read_in_bulk(item: Input) -> Iterator["Record | Batch"]:
+    """Coded batches for as long as the input is a clean table, and Records from there on."""
+    from ..corpus.tables.coded import IrregularError, read_coded
+
+    done = 0
+    if format_of(item) == "tsv":
+        with suppress(IrregularError):
+            for batch in read_coded(item.source):
+                done += len(batch.documents)
+                yield batch
+            return
+    if item.format:
+        yield from islice(read_records(item), done, None)
+
+
 def read_docs(item: Input, vocab: "Vocab") -> Iterator["Doc"]:
-    from ..annotations import docbin, to_doc
+    from ..annotations import coded, docbin, to_doc
 
     if (name := format_of(item)) == "spacy":
         # Not by way of Records, which hold only part of what a Doc can.
         yield from docbin.read_docs(item.source, vocab)
     elif name:
-        yield from (to_doc(record, vocab) for record in read_records(item))
+        for part in read_in_bulk(item):
+            yield from [to_doc(part, vocab)] if isinstance(part, Record) else coded.to_docs(part, vocab)

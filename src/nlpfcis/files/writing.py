@@ -28,7 +28,8 @@ def write_records(records: Iterable[Record], path: Path, format: str, inputs: Co
             yield record
 
     with Target(path, inputs) as target:
-        writer.write(tallied(), target)
+        # A DocBin holds everything, and keeps documents apart without ids.
+        writer.write(records if format == "spacy" else tallied(), target)
     _report(target, format)
 
 
