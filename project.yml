@@ -31,7 +31,7 @@ assets:
     checksum: b34d508baf189b3c113ad4f229698c1d
 
 workflows:
-  en: [convert, train-broad, train-dense, package, evaluate]
+  en: [convert, train-broad, train-dense, collages, train-collages, package, evaluate]
 
 commands:
   - name: convert
@@ -55,11 +55,25 @@ commands:
     deps: [configs/en-dense.cfg, corpus, training/broad/model-last]
     outputs: [training/dense/model-last]
 
+  - name: collages
+    help: Fill in DocRED's missing facts with that model, and cut the corpora into collages of excerpts.
+    script:
+      - python scripts/make_collages.py training/dense/model-last corpus training/collages
+    deps: [scripts/make_collages.py, corpus, training/dense/model-last]
+    outputs: [training/collages]
+
+  - name: train-collages
+    help: Go on training with the collages.
+    script:
+      - python -m spacy train configs/en-collages.cfg --output training/final --gpu-id ${vars.gpu}
+    deps: [configs/en-collages.cfg, corpus, training/collages, training/dense/model-last]
+    outputs: [training/final/model-last]
+
   - name: package
     help: Put the pipeline where spacy.load("nlpfcis") finds it.
     script:
-      - python scripts/package_pipeline.py training/dense/model-last src/nlpfcis/pipelines/en
-    deps: [training/dense/model-last]
+      - python scripts/package_pipeline.py training/final/model-last src/nlpfcis/pipelines/en
+    deps: [training/final/model-last]
     outputs: [src/nlpfcis/pipelines/en]
 
   - name: evaluate

@@ -76,6 +76,11 @@ def test_the_ready_made_pipelines_configs_train(tiny_bert, tmp_path):
         tmp_path / "two",
         overrides=short | {"paths.source": str(tmp_path / "one/model-last")},
     )
+    for name in ("general", "scientific"):
+        nlpfcis.write(toy.corpus(), tmp_path / f"{name}.tsv")
+    last = {"paths.source": str(tmp_path / "two/model-last"), "paths.collages": str(tmp_path)}
+    train(CONFIGS / "en-collages.cfg", tmp_path / "three", overrides=short | last | {"training.max_steps": 1})
+    assert spacy.load(tmp_path / "three/model-last").pipe_names[1:] == ["encoder", *toy.HEADS]
     one, two = (spacy.load(tmp_path / name / "model-last") for name in ("one", "two"))
     assert two.meta["performance"]["mrc_ner_loss"] < one.meta["performance"]["mrc_ner_loss"]
     assert one.get_pipe("encoder").model.to_bytes() != two.get_pipe("encoder").model.to_bytes()

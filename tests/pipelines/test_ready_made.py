@@ -1,0 +1,99 @@
+"""The only tests that use real weights. They download the base encoder."""
+
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+import nlpfcis
+import toy
+from hard_texts import HARD_TEXTS
+
+ROOT = Path(__file__).parents[2]
+FACT = "Ada Reyes was born in Lisbon."
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return spacy.load("nlpfcis")
+
+
+def facts(doc):
+    return {
+        tuple(row) for row in nlpfcis.to_frames(doc).relations[["head_text", "label", "tail_text"]].values
+    }
+
+
+def test_importing_spacy_is_enough():
+    code = f"import spacy; print(spacy.load('nlpfcis')({FACT!r})._.relations)"
+    assert (
+        "place of birth"
+        in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    )
+
+
+def test_the_sample_paper(nlp):
+    (doc,) = nlp.pipe(nlpfcis.read(ROOT / "assets/sample-paper.tsv", nlp.vocab))
+    assert ("conditional random fields", "USED-FOR", "named entity recognition") in facts(doc)
+    assert ("bergen", "country", "norway") in facts(doc)
+    assert all(relation.evidence for relation in doc._.relations)
+    assert len(DocBin(docs=[doc], store_user_data=True).to_bytes()) < 20_000
+
+
+def test_general_and_scientific_mentions_are_never_one_entity(nlp):
+    general = {"PER", "ORG", "LOC", "TIME", "NUM", "MISC"}
+    assert all(
+        (one in general) == (other in general) for one, other in nlp.get_pipe("entity_coref").cfg["joinable"]
+    )
+
+
+def test_hard_texts_get_in_a_batch_what_they_get_alone(nlp):
+    texts = [*HARD_TEXTS.values(), *toy.TEXTS]
+    assert [toy.findings(doc) for doc in nlp.pipe(texts)] == [toy.findings(nlp(text)) for text in texts]
+    assert "Ada Reyes" in [span.text for span in nlp(HARD_TEXTS["huge token"]).ents]
+
+
+def test_a_mention_across_a_windows_edge_is_found_once_and_whole(nlp):
+    # Two windows meet in the middle of the text, and the name moves across that point.
+    filler = "it was a quiet day . " * 40
+    for shift in range(0, 24, 2):
+        doc = nlp(f"{filler}he met Maria Teresa Gonzalez there . {filler}{'so ' * shift}")
+        assert [span.text for span in doc.spans["entities"] if span.label_ == "PER"] == [
+            "Maria Teresa Gonzalez"
+        ]
+
+
+def test_a_relation_in_the_last_sentence_of_100_000_tokens(nlp):
+    doc = nlp("It was a quiet day and nothing much happened. " * 10_000 + FACT)
+    assert ("Ada Reyes", "place of birth", "Lisbon") in facts(doc)
+    assert {relation.evidence for relation in doc._.relations} == {(10_000,)}
+
+
+EXAMPLES = {
+    "encoder": "['NNP', 'VBD', 'NNP']",
+    "mrc_ner": "[('Talby Bank', 'ORG'), ('Talby', 'LOC')]",
+    "entity_coref": "[('graph convolutional networks', 3), ('decision trees', 1)]",
+    "doc_relations": "[('Norvex', 'founded by', 'Ada')]",
+}
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "components").iterdir()))
+def test_each_components_example(name, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["example.py"])
+    runpy.run_path(str(ROOT / "components" / name / "example.py"))
+    assert capsys.readouterr().out.strip() == EXAMPLES[name]
+
+
+@pytest.mark.parametrize(
+    ("page", "printed"), [("README.md", "place of birth"), ("docs/annotations.md", "founded by")]
+)
+def test_the_manuals_python(page, printed, capsys, tmp_path, monkeypatch):
+    (tmp_path / "assets").symlink_to(ROOT / "assets")
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)), {})
+    assert printed in capsys.readouterr().out
