@@ -1,0 +1,29 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..files.formats import READABLE, WRITABLE
+
+Inputs = Annotated[
+    list[Path], typer.Argument(metavar="INPUT...", help="Files or folders.", show_default=False)
+]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")]
+To = Annotated[str, typer.Option(metavar="FORMAT", help=f"One of {', '.join(WRITABLE)}.")]
+From = Annotated[
+    str | None,
+    typer.Option(
+        "--from", metavar="FORMAT", help=f"One of {', '.join(READABLE)}. By default told from the content."
+    ),
+]
+Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.")]
+Columns = Annotated[
+    str | None,
+    typer.Option(metavar="A,B,C", help="The columns of a table without a header, as in token,pos,lemma."),
+]
+
+
+def split_names(names: str | None) -> list[str] | None:
+    return None if names is None else [name.strip() for name in names.split(",")]

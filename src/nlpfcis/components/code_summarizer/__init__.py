@@ -1,0 +1,1 @@
+"""Comments for Python functions."""
