@@ -90,7 +90,9 @@ def test_every_entry_point_resolves():
     points = [point for point in distribution("nlpfcis").entry_points if point.group != "console_scripts"]
     assert len(points) > 10
     for point in points:
-        assert callable(getattr(spacy.registry, point.group.partition("_")[2]).get(point.name))
+        # One that names a package only has it imported.
+        if point.load() and point.attr:
+            assert callable(getattr(spacy.registry, point.group.partition("_")[2]).get(point.name))
 
 
 def test_a_corpus_without_coreference_does_not_teach_it(trained, tmp_path):

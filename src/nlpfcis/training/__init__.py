@@ -1,1 +1,1 @@
-"""Corpus readers and the optimizer for `spacy train`."""
+"""Building a config, training on it, and scoring the result."""

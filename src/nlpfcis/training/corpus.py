@@ -1,19 +1,24 @@
 """Corpus readers for `spacy train` that keep the files' tokens and sentences."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
 from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
+from spacy.vocab import Vocab
 
 from ..annotations import COREFERENCE, set_known_labels, to_doc
+from ..corpus.errors import warn
 from ..corpus.record import Record
 from ..files.inputs import find_inputs
 from ..files.reading import read_records
 from ..files.splitter import Splitters
+from .pieces import cut
 
 Reader = Callable[[Language], Iterable[Example]]
 Given = Literal["sentences", "lemmas", "pos", "mentions", "entities"]
@@ -21,39 +26,35 @@ Given = Literal["sentences", "lemmas", "pos", "mentions", "entities"]
 
 @registry.readers("nlpfcis.Corpus.v1")
 def create_corpus(
-    path: Path | None,
+    path: Path | str | list[str] | None,
     given: Sequence[Given] = ("sentences",),
     free_of: Sequence[str] = (),
     repeat: int = 1,
     limit: int = 0,
+    max_length: int = 0,
+    encoding: str = "utf-8",
 ) -> Reader:
-    """Examples from a file or folder in any format that nlpfcis reads.
+    """Examples from files or folders in any format that nlpfcis reads. They are read once and kept.
 
     given: the layers that the pipeline gets with the tokens. `entities` are mentions with coreference.
     free_of: labels that are known not to occur. Other labels that the corpus never uses are unknown in it.
     repeat: how often each document comes in an epoch.
     limit: read only this many documents, if not 0.
+    max_length: cut longer documents into pieces, if not 0.
     """
     if path is None:
         raise ValueError("A corpus has no path. Set it in the config's [paths], or with --paths.NAME FILE.")
+    paths: Sequence[Path | str] = path if isinstance(path, list) else [path]
 
-    def read(nlp: Language) -> Iterator[Example]:
-        inputs = find_inputs([path], Splitters(nlp=nlp))
+    @lru_cache(maxsize=1)
+    def read(nlp: Language) -> list[Example]:
+        records = list(islice(read_corpus(paths, Splitters(nlp=nlp), encoding), limit or None))
+        known = annotated_labels(records).union(free_of)
+        if max_length:
+            records = _cut_all(records, max_length)
+        return [to_example(record, nlp.vocab, given, known) for record in records]
 
-        def records() -> Iterator[Record]:
-            return islice(chain.from_iterable(map(read_records, inputs)), limit or None)
-
-        known = set(free_of)
-        for record in records():
-            known |= record.labels()
-            if any(mentions[1:] for mentions in record.entities().values()):
-                known.add(COREFERENCE)
-        for record in records():
-            reference = to_doc(record, nlp.vocab)
-            set_known_labels(reference, known)
-            yield from [Example(to_doc(_only(record, given), nlp.vocab), reference)] * repeat
-
-    return read
+    return lambda nlp: (example for example in read(nlp) for _ in range(repeat))
 
 
 @registry.readers("nlpfcis.Mixture.v1")
@@ -62,7 +63,32 @@ def create_mixture(corpora: dict[str, Any]) -> Reader:
     return lambda nlp: (example for corpus in corpora.values() for example in corpus(nlp))
 
 
-def _only(record: Record, given: Sequence[Given]) -> Record:
+def read_corpus(paths: Iterable[Path | str], splitters: Splitters, encoding: str) -> Iterator[Record]:
+    for item in find_inputs(paths, splitters, encoding=encoding):
+        yield from read_records(item)
+
+
+def annotated_labels(records: Iterable[Record]) -> set[str]:
+    """The labels found anywhere in a corpus, and COREFERENCE if any entity has two mentions."""
+    labels: set[str] = set()
+    for record in records:
+        labels |= record.labels()
+        if any(mentions[1:] for mentions in record.entities().values()):
+            labels.add(COREFERENCE)
+    return labels
+
+
+def to_example(
+    record: Record, vocab: Vocab, given: Collection[Given], known: Collection[str] | None
+) -> Example:
+    """known: the labels whose absence from the record means something. None stands for all."""
+    reference = to_doc(replace(record, mentions=record.all_mentions()), vocab)
+    if known is not None:
+        set_known_labels(reference, known)
+    return Example(to_doc(_only(record, given), vocab), reference)
+
+
+def _only(record: Record, given: Collection[Given]) -> Record:
     mentions = record.all_mentions()
     if mentions and "entities" not in given:
         mentions = [mention._replace(entity="") for mention in mentions]
@@ -77,3 +103,20 @@ def _only(record: Record, given: Sequence[Given]) -> Record:
         tags=record.tags if "pos" in given else None,
         mentions=mentions if "mentions" in given or "entities" in given else None,
     )
+
+
+def _cut_all(records: list[Record], max_length: int) -> list[Record]:
+    def facts(parts: list[Record]) -> int:
+        return len({(r.head, r.tail, r.label) for part in parts for r in part.relations or ()})
+
+    pieces, lost = [], 0
+    for record in records:
+        pieces += (own := cut(record, max_length))
+        lost += facts([record]) - facts(own)
+    if lost:
+        warn(
+            None,
+            f"documents of over {max_length:,} tokens are cut for training, which parts head from tail "
+            f"in {lost:,} relations. Raise the corpus's max_length to learn from those too.",
+        )
+    return pieces

@@ -1,0 +1,69 @@
+"""Scores as a plain table."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rich.cells import cell_len
+
+# The prefix of a group of scores, and its name. The groups after a layer are parts of it.
+_LAYERS = {"mentions": "Mentions", "ents": "Entities", "coref": "Coreference", "relations": "Relations"}
+_PARTS = {
+    "relations": {
+        "relations_ign": "Ign: without training facts",
+        "relations_intra": "within a sentence",
+        "relations_inter": "across sentences",
+        "evidence": "evidence",
+    }
+}
+_ACCURACIES = {
+    "tag_acc": "Tags",
+    "pos_acc": "Parts of speech",
+    "morph_acc": "Morphology",
+    "lemma_acc": "Lemmas",
+    "dep_uas": "Heads (UAS)",
+    "dep_las": "Heads and labels (LAS)",
+}
+
+Row = tuple[str, ...]
+
+
+def format_scores(scores: Mapping[str, Any], also: tuple[str, ...] = ()) -> str:
+    """A block a layer, with a row a label. `also` names scores that are shown even if they have no block."""
+    blocks = [list(_layer(scores, prefix)) for prefix in _LAYERS if scores.get(f"{prefix}_f") is not None]
+    if "cats_score" in also and (per_label := scores.get("cats_f_per_type")):
+        blocks.append([("Categories", "P", "R", "F1"), *(_row(*item) for item in sorted(per_label.items()))])
+    names = _ACCURACIES | {name: name for name in also if name.removesuffix("_f") not in _LAYERS}
+    names |= {name: title for name, title in _ACCURACIES.items() if name in names}
+    if rows := [
+        (title, _percent(scores[name])) for name, title in names.items() if scores.get(name) is not None
+    ]:
+        blocks.append([("Measure", "%"), *rows])
+    width = max((cell_len(row[0]) for block in blocks for row in block), default=0)
+
+    def line(name: str, *cells: str) -> str:
+        return name + " " * (width - cell_len(name)) + "".join(f"{cell:>9}" for cell in cells)
+
+    return "\n\n".join("\n".join(line(*row).rstrip() for row in block) for block in blocks)
+
+
+def _layer(scores: Mapping[str, Any], prefix: str) -> Iterator[Row]:
+    def totals(prefix: str) -> dict[str, Any]:
+        return {key: scores.get(f"{prefix}_{key}") for key in ("p", "r", "f", "gold", "found")}
+
+    yield _LAYERS[prefix], "P", "R", "F1", "gold", "found"
+    for label, own in sorted((scores.get(f"{prefix}_per_type") or {}).items()):
+        yield _row(label, own)
+    yield _row("all", totals(prefix), indent="")
+    for part, name in _PARTS.get(prefix, {}).items():
+        if scores.get(f"{part}_f") is not None:
+            yield _row(name, totals(part), indent="")
+
+
+def _row(name: str, scores: Mapping[str, Any], indent: str = "  ") -> Row:
+    counts = (f"{scores[key]:,}" for key in ("gold", "found") if scores.get(key) is not None)
+    printable = "".join(character if character.isprintable() else " " for character in name)
+    return indent + printable, *(_percent(scores[key]) for key in "prf"), *counts
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.2f}"

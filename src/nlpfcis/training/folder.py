@@ -1,0 +1,66 @@
+"""A run's output folder, in which nothing is replaced unasked or left half written."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from thinc.api import Config
+
+from ..corpus.errors import CorpusError
+from ..corpus.target import Target
+from .overrides import flatten
+
+_HEADER = "# Written by `nlpfcis train`. `spacy train` accepts it too.\n\n"
+# A run may be resumed with another length.
+_LENGTH = ("training.max_steps", "training.eval_frequency", "training.patience")
+
+
+class RunFolder:
+    def __init__(self, path: Path, *, resume: bool = False, overwrite: bool = False) -> None:
+        self.path = path
+        self.config = path / "config.cfg"
+        self.checkpoint = path / "checkpoint.safetensors"
+        self.best = path / "model-best"
+        self.last = path / "model-last"
+        if resume and overwrite:
+            raise CorpusError("--resume continues a run and --overwrite starts afresh. Choose one.")
+        if path.exists() and not path.is_dir():
+            raise CorpusError("this is a file, but the output is a folder.", path)
+        self.resumes = resume and self.checkpoint.is_file()
+        if not (self.resumes or overwrite):
+            self._check_unused()
+
+    def begin(self, config: Config) -> None:
+        """To be called once the run is sure to start."""
+        if not self.resumes:
+            self.checkpoint.unlink(missing_ok=True)
+        with self.writing(self.config) as path:
+            path.write_text(_HEADER + config.to_str(interpolate=False) + "\n", "utf-8")
+
+    def check_same_run(self, config: Config) -> None:
+        saved, asked = (
+            dict(flatten(Config().from_str(text, interpolate=False)))
+            for text in (self.config.read_text("utf-8"), config.to_str(interpolate=False))
+        )
+        for key in saved | asked:
+            if key not in _LENGTH and saved.get(key) != asked.get(key):
+                raise CorpusError(
+                    f"this run began with {key} = {saved.get(key)!r}, not {asked.get(key)!r}. "
+                    "To resume it, repeat its command and add --resume.",
+                    self.path,
+                )
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[Path]:
+        """Where to write what takes the place of `path` once it is whole."""
+        with Target(path) as target:
+            yield target.reserve(path, replacing=lambda _: True)
+
+    def _check_unused(self) -> None:
+        remedy = "--overwrite to replace it, or choose another folder."
+        if self.checkpoint.exists():
+            raise CorpusError(f"this holds an earlier run. Add --resume to continue it, {remedy}", self.path)
+        if self.best.exists() or self.last.exists():
+            raise CorpusError(f"this holds a model, and no run to resume. Add {remedy}", self.path)
+        if self.config.exists() and not self.config.read_text("utf-8", "replace").startswith(_HEADER):
+            raise CorpusError(f"training would write its config here. Add {remedy}", self.config)
