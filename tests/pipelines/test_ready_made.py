@@ -39,7 +39,7 @@ def test_importing_spacy_is_enough():
 
 def test_the_sample_paper(nlp):
     (doc,) = nlp.pipe(nlpfcis.read(ROOT / "assets/sample-paper.tsv", nlp.vocab))
-    assert ("conditional random fields", "USED-FOR", "named entity recognition") in facts(doc)
+    assert ("attention mechanism", "USED-FOR", "evidence selection") in facts(doc)
     assert ("bergen", "country", "norway") in facts(doc)
     assert all(relation.evidence for relation in doc._.relations)
     assert len(DocBin(docs=[doc], store_user_data=True).to_bytes()) < 20_000

@@ -1,6 +1,7 @@
 """The torch plumbing that every trainable component shares."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -10,11 +11,13 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, Optimizer, set_dropout_rate, torch2xp, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor, nn
 
 from ..encoder.listeners import Tok2Vec
+from ..encoder.network import EncoderNetwork
+from ..encoder.pipe import borrow
 from ..encoder.precision import Precision, autocast
 from ..encoder.shim import NetworkShim, initialize_child, run_child
 from ..layers.dropout import set_dropout
@@ -68,6 +71,9 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
 
     # `nlp.pipe` counts documents, whatever their length. This bounds the vectors held at once.
     BATCH_TOKENS = 20_000
+    # If not, Texts come without vectors, and `loss` and `decode` call `self.encoder` with their own input.
+    shares_encoding = True
+    encoder: EncoderNetwork
 
     def __init__(
         self, vocab: Vocab, model: Tok2Vec, name: str, *, loss_weight: float, scorer: Scorer | None
@@ -80,7 +86,10 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
         self.scorer = scorer
 
     def survey(self, examples: Iterable[Example]) -> None:
-        """Learn from the training data what the network's shape depends on, such as the labels."""
+        """Learn from the training data what the network's shape depends on, such as the labels.
+
+        It adds to what `self.cfg` holds, and keeps the order, since `extend` calls it on a trained component.
+        """
         raise NotImplementedError
 
     def build(self, nlp: Language | None) -> None:
@@ -140,12 +149,24 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
         for label in labels or ():
             self.add_label(label)
         self.survey(get_examples())
+        self.model.initialize(X=self._sample())
         self.build(nlp)
 
+    def extend(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
+        """Make room in a trained component for the examples' new labels. What it has learned is kept."""
+        trained = self.network.state_dict()
+        self._shim.discard()
+        self.survey(get_examples())
+        self.build(nlp)
+        for name, weights in self.network.state_dict().items():
+            if name in trained:
+                kept = tuple(
+                    slice(min(sizes)) for sizes in zip(weights.shape, trained[name].shape, strict=True)
+                )
+                weights[kept] = trained[name][kept]
+
     def build_network(self, **sizes: Any) -> None:
-        sample = [Doc(self.vocab, words=["sample"])]
-        self.model.initialize(X=sample)
-        self._shim.build(width=self.model.predict(sample)[0].shape[1], **sizes)
+        self._shim.build(width=self.model.predict(self._sample())[0].shape[1], **sizes)
 
     def require_labels(self, source: str) -> None:
         if not self.labels:
@@ -169,16 +190,16 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
         docs = list(docs)
         network = self.network
         needed = [doc for doc in docs if self.is_needed(doc)]
-        filled = [doc for doc in needed if len(doc)]
+        filled = [doc for doc in needed if len(doc) and self.shares_encoding]
         vectors = dict(zip(filled, self.model.predict(filled) if filled else [], strict=True))
         if any(not rows[:1].any() and not rows.any() for rows in vectors.values()):
             raise ValueError(
                 f"{self.name!r} got no token vectors. Is the component that it listens to disabled?"
             )
-        texts = [Text(doc, xp2torch(vectors[doc]) if len(doc) else None) for doc in needed]
+        texts = [Text(doc, xp2torch(vectors[doc]) if doc in vectors else None) for doc in needed]
         if network.training:
             network.eval()
-        with torch.inference_mode(), self._autocast():
+        with self._encoder_for(needed, is_train=False), torch.inference_mode(), self._autocast():
             predictions = dict(zip(needed, self.decode(texts), strict=True))
         return [predictions.get(doc) for doc in docs]
 
@@ -187,30 +208,37 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
             if prediction is not None:
                 self.annotate(doc, prediction)
 
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        examples = list(examples)
+        if self.shares_encoding:
+            return super().update(examples, drop=drop, sgd=sgd, losses=losses)
+        losses = {} if losses is None else losses
+        set_dropout_rate(self.model, drop)
+        with self._encoder_for([example.predicted for example in examples], is_train=True):
+            losses[self.name] = losses.get(self.name, 0.0) + self._learn(examples, [None] * len(examples))
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
     def get_loss(self, examples: Iterable[Example], scores: list[Floats2d]) -> tuple[float, list[Floats2d]]:
         """The loss, and its gradient with respect to `scores`, the token vectors.
 
         It is zero where there are no labels, not absent: the stock transformer waits for every listener.
         """
         leaves = [xp2torch(rows, requires_grad=True) for rows in scores]
-        texts, targets = [], []
-        for example, leaf in zip(examples, leaves, strict=True):
-            text = Text(example.predicted, leaf)
-            if len(text) and (target := self.target(example, text)) is not None:
-                texts.append(text)
-                targets.append(target)
-        loss = torch.zeros(())
-        if texts:
-            set_dropout(self.network.train(), self.model.attrs["dropout_rate"])
-            with self._autocast():
-                loss = self.loss(texts, targets) * self.loss_weight / len(leaves)
-            if loss.requires_grad:
-                loss.backward()
+        loss = self._learn(list(examples), leaves)
         gradients: list[Any] = [
             torch2xp(torch.zeros_like(leaf) if leaf.grad is None else leaf.grad, ops=self.model.ops)
             for leaf in leaves
         ]
-        return loss.item(), gradients
+        return loss, gradients
 
     def tensor(self, values: Any) -> Tensor:
         """`values` on the network's device."""
@@ -219,6 +247,33 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
     @property
     def _shim(self) -> Any:
         return self.model.shims[0]
+
+    def _learn(self, examples: list[Example], vectors: Sequence[Tensor | None]) -> float:
+        texts, targets = [], []
+        for example, rows in zip(examples, vectors, strict=True):
+            text = Text(example.predicted, rows)
+            if len(text) and (target := self.target(example, text)) is not None:
+                texts.append(text)
+                targets.append(target)
+        if not texts:
+            return 0.0
+        set_dropout(self.network.train(), self.model.attrs["dropout_rate"])
+        with self._autocast():
+            loss = self.loss(texts, targets) * self.loss_weight / len(examples)
+        if loss.requires_grad:
+            loss.backward()
+        return loss.item()
+
+    @contextmanager
+    def _encoder_for(self, docs: list[Doc], *, is_train: bool) -> Iterator[None]:
+        if self.shares_encoding:
+            yield
+            return
+        with borrow(self.model, docs, is_train=is_train) as self.encoder, torch.set_grad_enabled(is_train):
+            yield
+
+    def _sample(self) -> list[Doc]:
+        return [Doc(self.vocab, words=["sample"])]
 
     def _autocast(self) -> torch.autocast:
         return autocast(self._shim.precision, self._shim.device)

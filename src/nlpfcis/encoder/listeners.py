@@ -20,19 +20,22 @@ Forward = Callable[[Any, list[Doc], bool], tuple[Any, Callable]]
 class EncoderListener(TransformerListener):
     """Hands on the encoder's vectors as they are. The stock listener works too, but copies them thrice."""
 
-    def __init__(self, upstream: str) -> None:
+    def __init__(self, upstream: str, grad_factor: float) -> None:
         super().__init__(upstream)
+        self.attrs["grad_factor"] = grad_factor
         self._func: Forward = _unconnected
 
 
 @registry.architectures("nlpfcis.EncoderListener.v1")
-def build_listener(upstream: str = "*") -> Tok2Vec:
-    return EncoderListener(upstream)
+def build_listener(upstream: str = "*", grad_factor: float = 1.0) -> Tok2Vec:
+    """grad_factor: how much this component's gradient counts in the encoder."""
+    return EncoderListener(upstream, grad_factor)
 
 
-def connect(listener: TransformerListener, serve: Forward) -> None:
+def connect(listener: TransformerListener, encoder: Any) -> None:
     """Make a listener ask the encoder for its vectors. Left alone, it would look on the Doc or use zeros."""
-    listener._func = serve if isinstance(listener, EncoderListener) else _StockForward(serve)
+    listener._func = encoder.serve if isinstance(listener, EncoderListener) else _StockForward(encoder.serve)
+    listener.encoder = encoder
 
 
 @registry.architectures("nlpfcis.EncoderTok2Vec.v1")

@@ -80,6 +80,16 @@ class EncoderShim(NetworkShim):
         self.network.weights_changed()
 
 
+def prepared(model: Any, is_train: bool) -> EncoderNetwork:
+    """The model's network, in the mode for training or for inference."""
+    network = model.shims[0].network
+    if network.training != is_train:
+        network.train(is_train)
+    if is_train:
+        set_dropout(network, model.attrs["dropout_rate"])
+    return network
+
+
 def _initialize(model: Any, X: list[Doc] | None = None, Y: Any = None) -> None:
     shim = model.shims[0]
     if not shim.is_built:
@@ -88,11 +98,7 @@ def _initialize(model: Any, X: list[Doc] | None = None, Y: Any = None) -> None:
 
 
 def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    network = model.shims[0].network
-    if network.training != is_train:
-        network.train(is_train)
-    if is_train:
-        set_dropout(network, model.attrs["dropout_rate"])
+    network = prepared(model, is_train)
     with torch.set_grad_enabled(is_train):
         vectors = network([[token.text for token in doc] for doc in docs])
 

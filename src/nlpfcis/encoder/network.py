@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import torch
@@ -36,7 +37,9 @@ class EncoderNetwork(nn.Module):
         self.padding: int = config.pad_token_id or 0
         # RoBERTa's positions begin after its padding index.
         first_position = getattr(getattr(self.transformer, "embeddings", None), "padding_idx", -1) + 1
-        self.window = min(window, config.max_position_embeddings - first_position)
+        self.positions: int = config.max_position_embeddings - first_position
+        self.has_segments = getattr(config, "type_vocab_size", 0) > self.wordpieces.second_segment > 0
+        self.window = min(window, self.positions)
         self.room = self.window - len(self.wordpieces.prefix) - len(self.wordpieces.suffix)
         if not 0 <= overlap < self.room:
             raise ValueError(f"The encoder's overlap must be from 0 to {self.room - 1}, not {overlap}.")
@@ -49,23 +52,38 @@ class EncoderNetwork(nn.Module):
         # In a list, so that torch does not count it among this module's weights.
         self._for_inference: list[nn.Module] = []
 
-    def forward(self, documents: Sequence[Sequence[str]]) -> Tensor:
-        """documents: the words of each. Returns (words, width): the mean of each word's pieces."""
+    def forward(
+        self, documents: Sequence[Sequence[str]], companions: Sequence[Sequence[str]] | None = None
+    ) -> Tensor:
+        """Returns (words, width): the mean of the pieces of each word of the documents.
+
+        documents: the words of each.
+        companions: for each, the words of a second text, such as a question. It follows every window.
+        """
         splits = [self.wordpieces.split(words) for words in documents]
         windows: list[Window] = []
+        seconds: list[Ints] = []
         total = 0
-        for split in splits:
+        for index, split in enumerate(splits):
             if split and not any(split):
                 split[0] = [self.wordpieces.unknown]
             start, total = total, total + sum(map(len, split))
-            windows += cut_windows(start, total, size=self.room, overlap=self.overlap)
+            size = self.room
+            if companions:
+                second = np.fromiter(chain.from_iterable(self.wordpieces.split(companions[index])), np.int64)
+                size = self._room_beside(second)
+            windows += cut_windows(start, total, size=size, overlap=self.overlap * size // self.room)
+            if companions:
+                seconds += [second] * (len(windows) - len(seconds))
         words = list(chain.from_iterable(splits))
         pieces = np.fromiter(chain.from_iterable(words), np.int64, total)
         counts = np.fromiter(map(len, words), np.int64, len(words))
         owners = np.repeat(np.arange(len(words)), counts)
 
         vectors = torch.zeros(len(words), self.width, device=self.transformer.device)
-        for members, hidden in self.encode([pieces[window.start : window.end] for window in windows]):
+        for members, hidden in self.encode(
+            [pieces[window.start : window.end] for window in windows], seconds
+        ):
             kept, rows = [], []
             for slot, member in enumerate(members):
                 window = windows[member]
@@ -78,25 +96,34 @@ class EncoderNetwork(nn.Module):
             self._fill_whitespace(vectors, counts, [len(split) for split in splits])
         return vectors
 
-    def encode(self, sequences: Sequence[Ints]) -> Iterator[tuple[list[int], Tensor]]:
+    def encode(
+        self, sequences: Sequence[Ints], seconds: Sequence[Ints] | None = None
+    ) -> Iterator[tuple[list[int], Tensor]]:
         """Encode sequences of at most `room` wordpieces, with the special pieces put around each.
 
+        seconds: a second sequence for each. A pair with its special pieces must fit in `positions`.
         Yields, a pass at a time, the indices of some sequences and their vectors: (sequences, padded, width).
         """
-        prefix, suffix = self.wordpieces.prefix, self.wordpieces.suffix
-        lengths = [len(prefix) + len(sequence) + len(suffix) for sequence in sequences]
+        prefix, middle, suffix = self.wordpieces.prefix, self.wordpieces.middle, self.wordpieces.suffix
+        tails: list[Any] = [[*middle, *s, *suffix] for s in seconds] if seconds else [suffix] * len(sequences)
+        lengths = np.array([len(prefix) + len(s) + len(t) for s, t in zip(sequences, tails, strict=True)])
         device = self.transformer.device
         budget = self.CPU_PASS_PIECES if device.type == "cpu" else self.GPU_PASS_PIECES
+        longest = self.positions if seconds else self.window
         seen = 0
-        for padded, members in group_passes(lengths, longest=self.window, pieces=budget):
+        for padded, members in group_passes(lengths.tolist(), longest=longest, pieces=budget):
             ids = np.full((len(members), padded), self.padding)
             for slot, member in enumerate(members):
-                ids[slot, : lengths[member]] = np.concatenate([prefix, sequences[member], suffix])
-            mask = np.arange(padded) < np.array([lengths[member] for member in members])[:, None]
-            inputs = self._tensor(ids), self._tensor(mask)
+                ids[slot, : lengths[member]] = np.concatenate([prefix, sequences[member], tails[member]])
+            inputs = [self._tensor(ids), self._tensor(np.arange(padded) < lengths[members, None])]
+            if seconds and self.has_segments:
+                firsts = np.array([len(prefix) + len(sequences[member]) + len(middle) for member in members])
+                inputs.append(self._tensor(np.arange(padded) >= firsts[:, None]).long())
             seen += ids.size
             if not self.training:
-                output = _run(self._merged(), *inputs)
+                # A head may be calling under its own autocast.
+                with autocast("fp32", device):
+                    output = _run(self._merged(), *inputs)
             else:
                 with autocast(self.precision, device):
                     if seen > self.KEPT_PIECES:
@@ -107,6 +134,15 @@ class EncoderNetwork(nn.Module):
 
     def weights_changed(self) -> None:
         self._for_inference.clear()
+
+    def _room_beside(self, second: Ints) -> int:
+        free = self.positions - (self.window - self.room) - len(self.wordpieces.middle)
+        if len(second) > free * 7 // 8:
+            raise ValueError(
+                f"A question, or the second text of a pair, has {len(second):,} wordpieces. "
+                f"This encoder can read {free * 7 // 8} beside another text."
+            )
+        return min(self.room, free - len(second))
 
     def _merged(self) -> nn.Module:
         """The transformer with its adapters folded in and its weights converted once and for all."""
@@ -132,6 +168,7 @@ class EncoderNetwork(nn.Module):
         return torch.as_tensor(array, device=self.transformer.device)
 
 
-def _run(transformer: nn.Module, ids: Tensor, mask: Tensor) -> Tensor:
+def _run(transformer: nn.Module, ids: Tensor, mask: Tensor, segments: Tensor | None = None) -> Tensor:
     # The tensors are positional because that is how `checkpoint` knows whose random state to restore.
-    return transformer(input_ids=ids, attention_mask=mask).last_hidden_state
+    extra = {} if segments is None else {"token_type_ids": segments}
+    return transformer(input_ids=ids, attention_mask=mask, **extra).last_hidden_state

@@ -1,6 +1,7 @@
 """The `encoder` component: one encoding of each document, shared by all that listen."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,8 @@ from thinc.types import Floats2d
 
 from .cache import VectorCache
 from .listeners import Tok2Vec, connect
+from .model import EncoderShim, prepared
+from .network import EncoderNetwork
 
 
 @Language.factory("encoder", default_config={"model": {"@architectures": "nlpfcis.Encoder.v1"}})
@@ -24,12 +27,25 @@ def make_encoder(nlp: Language, name: str, model: Tok2Vec) -> "Encoder":
     return Encoder(nlp.vocab, model, name=name)
 
 
+def borrow(tok2vec: Tok2Vec, docs: list[Doc], *, is_train: bool) -> AbstractContextManager[EncoderNetwork]:
+    """The network of the encoder that a `tok2vec` layer listens to or holds."""
+    for layer in tok2vec.walk():
+        if encoder := getattr(layer, "encoder", None):
+            return encoder.lend(layer, docs, is_train)
+        if any(isinstance(shim, EncoderShim) for shim in layer.shims):
+            return nullcontext(prepared(layer, is_train))
+    raise ValueError(
+        "This component gives the transformer an input of its own, so its tok2vec must be nlpfcis.Encoder.v1 "
+        "or listen to an `encoder` component."
+    )
+
+
 @dataclass
 class _Batch:
-    """A forward pass that waits for its listeners' gradients."""
+    """A training step that waits for its listeners' gradients. Its forward pass waits for one to ask."""
 
-    vectors: dict[Doc, Floats2d]
-    backprop: Callable[[list[Floats2d]], Any]
+    vectors: dict[Doc, Any]
+    backprop: Callable[[list[Floats2d]], Any] | None = None
     gradients: dict[Doc, Any] = field(default_factory=dict)
     answered: set[int] = field(default_factory=set)
     # Set when the step was asked for before the listeners had run.
@@ -47,7 +63,7 @@ class Encoder(Transformer):
 
     def add_listener(self, listener: TransformerListener, component_name: str) -> None:
         super().add_listener(listener, component_name)
-        connect(listener, self._serve)
+        connect(listener, self)
 
     def __call__(self, doc: Doc) -> Doc:
         self._cache.discard([doc])
@@ -74,10 +90,8 @@ class Encoder(Transformer):
     ) -> dict[str, float]:
         validate_examples(examples, "Encoder.update")
         self._settle()
-        docs = list(dict.fromkeys(example.predicted for example in examples))
         set_dropout_rate(self.model, drop)
-        vectors, backprop = self.model.begin_update(docs)
-        self._batch = _Batch(dict(zip(docs, vectors, strict=True)), backprop, optimizer=sgd or None)
+        self._batch = _Batch(dict.fromkeys(example.predicted for example in examples), optimizer=sgd or None)
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         return losses
@@ -108,9 +122,12 @@ class Encoder(Transformer):
         super().from_disk(path, exclude=exclude)
         return self
 
-    def _serve(self, listener: TransformerListener, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
-        batch = self._batch
-        if batch is not None and all(doc in batch.vectors for doc in docs):
+    def serve(self, listener: TransformerListener, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
+        """A listener's forward pass."""
+        if batch := self._batch_of(docs):
+            if batch.backprop is None:
+                vectors, batch.backprop = self.model.begin_update(list(batch.vectors))
+                batch.vectors = dict(zip(batch.vectors, vectors, strict=True))
             return [batch.vectors[doc] for doc in docs], partial(self._collect, batch, listener, docs)
         # Inference, or training with a frozen encoder.
         vectors = self._cache.get(docs, self.predict)
@@ -118,12 +135,28 @@ class Encoder(Transformer):
             self._cache.discard(docs)
         return vectors, lambda gradients: docs
 
+    @contextmanager
+    def lend(
+        self, listener: TransformerListener, docs: list[Doc], is_train: bool
+    ) -> Iterator[EncoderNetwork]:
+        """The network, for a listener that gives it its own input and sends its gradient by autograd."""
+        if (batch := self._batch_of(docs)) is None:
+            self._settle()
+        yield prepared(self.model, is_train=batch is not None)
+        if batch is not None and is_train:
+            self._collect(batch, listener, [], [])
+
+    def _batch_of(self, docs: list[Doc]) -> _Batch | None:
+        batch = self._batch
+        return batch if batch is not None and all(doc in batch.vectors for doc in docs) else None
+
     def _collect(
         self, batch: _Batch, listener: TransformerListener, docs: list[Doc], gradients: list[Floats2d]
     ) -> list[Doc]:
+        factor = listener.attrs.get("grad_factor", 1.0)
         for doc, gradient in zip(docs, gradients, strict=True):
-            if len(doc):
-                batch.gradients[doc] = batch.gradients.get(doc, 0) + gradient
+            if len(doc) and factor:
+                batch.gradients[doc] = batch.gradients.get(doc, 0) + factor * gradient
         batch.answered.add(listener.id)
         if batch.optimizer is not None and len(batch.answered) == len(self.listeners):
             self._settle()
@@ -137,7 +170,7 @@ class Encoder(Transformer):
         batch, self._batch = self._batch, None
         if batch is None:
             return
-        if batch.gradients:
+        if batch.gradients and batch.backprop:
             batch.backprop([batch.gradients.get(doc, 0 * vectors) for doc, vectors in batch.vectors.items()])
         if batch.optimizer is not None:
             self._step(batch.optimizer)

@@ -31,6 +31,10 @@ class Wordpieces:
         is_special = sample.special_tokens_mask
         self.prefix: list[int] = sample.ids[: is_special.index(0)]
         self.suffix: list[int] = sample.ids[len(is_special) - is_special[::-1].index(0) :]
+        # What stands between the two texts of a pair, and the segment id of the second.
+        pair = tokenizer.encode("a", "a")
+        self.middle: list[int] = pair.ids[len(sample) - len(self.suffix) : -(len(sample) - len(self.prefix))]
+        self.second_segment: int = pair.type_ids[-1]
         self._cache: dict[str, list[int]] = {}
 
     def split(self, words: Sequence[str]) -> list[list[int]]:

@@ -116,9 +116,10 @@ class DocRelations(TorchPipe[Gold, Found]):
         self._cached_schema: tuple[object, Schema] | None = None
 
     def survey(self, examples: Iterable[Example]) -> None:
-        types: list[str] = []
-        self.cfg["types"] = types
-        gaps: dict[tuple[int, int, str], int] = {}
+        types: list[str] = self.cfg.setdefault("types", [])
+        gaps = {
+            (head, tail, self.labels[label]): gap for head, tail, label, gap in self.cfg.get("schema", ())
+        }
         labels: set[str] = set()
         for example in examples:
             types += sorted({mention.label for mention in gold_mentions(example) or []}.difference(types))

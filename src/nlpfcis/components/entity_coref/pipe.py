@@ -65,7 +65,7 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
         self.nearest = nearest
 
     def survey(self, examples: Iterable[Example]) -> None:
-        joinable: set[tuple[str, str]] = set()
+        joinable = {(one, other) for one, other in self.cfg.get("joinable", ())}
         for example in examples:
             for mentions in group_by_entity(gold_mentions(example) or []).values():
                 labels = {mention.label for mention in mentions}

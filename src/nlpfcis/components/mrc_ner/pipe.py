@@ -100,7 +100,7 @@ class MrcNer(TorchPipe[Answers, list[Mention]]):
 
     def survey(self, examples: Iterable[Example]) -> None:
         found: set[str] = set(self.questions)
-        longest = self.USUAL_LENGTH
+        longest = self.cfg.get("max_length", self.USUAL_LENGTH)
         for example in examples:
             for mention in gold_mentions(example) or []:
                 found.add(mention.label)
