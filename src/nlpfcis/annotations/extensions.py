@@ -1,4 +1,4 @@
-"""`doc._.entities` and `doc._.relations`."""
+"""`doc._.entities`, `doc._.relations` and `doc._.summary`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,6 +7,7 @@ from spacy.tokens import Doc
 
 from ..corpus.record import Relation
 from .layers import get_entities, get_relations, set_relations
+from .summary import get_summary, get_summary_statements, set_summary
 
 
 def _writing_back(name: str) -> Callable[..., Any]:
@@ -40,3 +41,5 @@ def _relations(doc: Doc) -> RelationList | None:
 
 Doc.set_extension("entities", getter=get_entities, force=True)
 Doc.set_extension("relations", getter=_relations, setter=set_relations, force=True)
+Doc.set_extension("summary", getter=get_summary, setter=set_summary, force=True)
+Doc.set_extension("summary_statements", getter=get_summary_statements, force=True)

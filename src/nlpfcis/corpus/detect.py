@@ -6,7 +6,7 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from .errors import CorpusError, NotACorpusError, warn
-from .formats import bio, pubtator
+from .formats import bio, edinburgh, pubtator
 from .grid import HEADER_LINES, find_header
 from .json_files import Json, objects
 from .source import Source
@@ -31,6 +31,8 @@ _JSON: dict[str, Callable[[Json], object]] = {
 
 def detect(source: Source) -> str:
     path = source.path
+    if path.suffix.lower() == ".py":
+        return "python"
     with path.open("rb") as binary:
         magic = binary.read(4)
     if magic == b"PAR1":
@@ -50,6 +52,8 @@ def detect(source: Source) -> str:
         return "jsonl"
     if _JSON_START.match(sample) or re.fullmatch(r"\s*\[\s*\]\s*", sample):
         return _json_format(source)
+    if edinburgh.fits(path, sample):
+        return "edinburgh"
     lines = sample.split("\n")
     if source.columns or find_header(lines, "token", TOKENS):
         return "tsv"

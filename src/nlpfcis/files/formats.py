@@ -30,6 +30,8 @@ READABLE = (
     "ccks",
     "cluener",
     "s2orc",
+    "python",
+    "edinburgh",
 )
 _NOT_COMPRESSIBLE = ("spacy", "brat", "parquet", "xlsx")
 

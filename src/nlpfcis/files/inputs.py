@@ -62,7 +62,7 @@ def find_inputs(
             raise CorpusError(
                 "this is not a file or folder." if path.exists() else "no such file or folder.", path
             )
-        files = list(_files_in(path, outside)) if path.is_dir() else [path]
+        files = list(_files_in(path, outside, format)) if path.is_dir() else [path]
         if not files:
             raise CorpusError("this folder holds no corpus files.", path)
         for file in files:
@@ -76,15 +76,18 @@ def find_inputs(
     return [item for key, item in found.items() if key not in taken]
 
 
-def _files_in(folder: Path, outside: Path | None) -> Iterator[Path]:
+def _files_in(folder: Path, outside: Path | None, format: str | None) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "~$")):
+        if path.name.startswith((".", "~$", "__pycache__")):
             continue
         if path.is_dir():
             # A link back up would never end.
             is_loop = path.is_symlink() and any(path.samefile(above) for above in path.absolute().parents)
             if not is_loop and not (outside and path.resolve() == outside.resolve()):
-                yield from _files_in(path, outside)
+                yield from _files_in(path, outside, format)
+        elif format == "python":
+            if path.suffix.lower() == ".py":
+                yield path
         elif _ABOUT_THE_CORPUS.fullmatch(path.name):
             warn(path, "passed over, as it is about the corpus.")
         else:
