@@ -3,22 +3,13 @@ import sys
 
 import pytest
 import spacy
-from typer.testing import CliRunner
 
 import nlpfcis
 import toy
-from nlpfcis.cli import app
 from reading import facts, quoted, read, saved
+from running import files, run
 
 TABLE = (toy.SAMPLES / "lone-quote.tsv").read_text("utf-8") + "\n"
-
-
-def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-
-
-def files(folder):
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
 
 
 @pytest.fixture(scope="module")

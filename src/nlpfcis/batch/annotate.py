@@ -1,49 +1,65 @@
 """Running a pipeline over documents without losing what they came with."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import clear_layers, get_mentions, is_given, set_mentions
-from ..corpus.errors import CorpusError, warn
+from ..corpus.errors import CorpusError
 from ..corpus.record import Mention
+from .loading import load_pipeline
+from .selection import Selection
+from .settings import Settings
+from .terms import Terms
 
 # spaCy's own components overwrite these. Each group is kept or replaced as one.
 _TOKEN_LAYERS: tuple[Any, ...] = (["LEMMA"], ["POS"], ["TAG"], ["MORPH"], ["DEP", "HEAD"], ["SENT_START"])
 
 
-def load_pipeline(name: str, encoder: str | None) -> Language:
-    overrides = {"components.encoder.model.name": encoder} if encoder else {}
-    try:
-        return spacy.load(Path(name) if Path(name, "config.cfg").is_file() else name, config=overrides)
-    except (OSError, ValueError) as error:
-        raise CorpusError(f"Cannot load the pipeline {name!r}. {str(error).strip()}") from None
+class Annotator:
+    """Adds the missing layers. With `overwrite`, mentions, entities and relations count as missing."""
 
-
-def annotate(nlp: Language, docs: Iterable[Doc], path: Path, *, overwrite: bool) -> Iterator[Doc]:
-    """Add the missing layers. With `overwrite`, mentions, entities and relations count as missing."""
-
-    def prepared() -> Iterator[tuple[Doc, "_Brought"]]:
-        for doc in docs:
-            if overwrite:
-                clear_layers(doc)
-            yield doc, _Brought(doc)
-
-    given = 0
-    for doc, brought in nlp.pipe(prepared(), as_tuples=True):
-        brought.restore(doc)
-        given += is_given(doc, "mentions")
-        yield doc
-    if given:
-        warn(
-            path,
-            f"kept the input's mentions in {given:,} of its documents. --overwrite predicts them afresh.",
+    def __init__(self, settings: Settings) -> None:
+        self._overwrite = settings.overwrite
+        self.nlp = load_pipeline(
+            settings.model or "blank:en",
+            settings.encoder,
+            precision=settings.precision,
+            gpu_id=settings.gpu_id,
         )
+        self._terms = _add_dictionaries(self.nlp, settings.dictionaries)
+        more = self._terms.labels if self._terms else ()
+        self._selection = Selection(self.nlp, settings.labels, settings.min_score, more)
+
+    def __call__(self, docs: Iterable[Doc]) -> Iterator[Doc]:
+        for doc, brought in self.nlp.pipe(map(self._prepare, docs), as_tuples=True):
+            brought.restore(doc)
+            self._selection.apply(doc, brought.mentions)
+            yield doc
+
+    def _prepare(self, doc: Doc) -> tuple[Doc, "_Brought"]:
+        if self._overwrite:
+            clear_layers(doc)
+        brought = _Brought(doc)
+        if self._terms:
+            self._terms.mark(doc)
+        return doc, brought
+
+
+def _add_dictionaries(nlp: Language, paths: Sequence[Path]) -> Terms | None:
+    """Components that were trained with dictionaries weigh the terms. Without one, every match is marked."""
+    takers: list[Any] = [pipe for _, pipe in nlp.pipeline if getattr(pipe, "dictionaries", None)]
+    for pipe, path in product(takers, paths):
+        try:
+            pipe.add_dictionary(path)
+        except ValueError as error:
+            raise CorpusError(str(error)) from None
+    return Terms(paths) if paths and not takers else None
 
 
 class _Brought:
@@ -54,7 +70,8 @@ class _Brought:
         self._columns: list[tuple[Any, Any]] = [
             (attrs, doc.to_array(attrs)) for attrs in _TOKEN_LAYERS if doc.has_annotation(attrs[0])
         ]
-        self._mentions = {m[:3] for m in get_mentions(doc) or ()} if is_given(doc, "mentions") else None
+        self.mentions = {mention[:3] for mention in get_mentions(doc) or ()}
+        self._is_complete = is_given(doc, "mentions")
         self._flat = [Mention(span.start, span.end, span.label_) for span in doc.ents]
 
     def restore(self, doc: Doc) -> None:
@@ -63,7 +80,5 @@ class _Brought:
         for attrs, values in self._columns:
             if not np.array_equal(doc.to_array(attrs), values):
                 doc.from_array(attrs, values)
-        if self._mentions is not None:
-            set_mentions(
-                doc, [m for m in get_mentions(doc) or () if m[:3] in self._mentions], flat=self._flat
-            )
+        if self._is_complete:
+            set_mentions(doc, [m for m in get_mentions(doc) or () if m[:3] in self.mentions], flat=self._flat)

@@ -15,7 +15,7 @@ from ..files.writing import write_docs
 from .plan import Job, plan
 
 if TYPE_CHECKING:
-    from spacy.language import Language
+    from .annotate import Annotator
 
 
 @dataclass
@@ -57,11 +57,9 @@ class Run:
 
         self._each(convert_one)
 
-    def annotate(self, nlp: "Language", *, overwrite: bool) -> None:
-        from .annotate import annotate
-
+    def annotate(self, annotator: "Annotator") -> None:
         def annotate_one(job: Job, counts: Totals) -> None:
-            docs = annotate(nlp, read_docs(job.input, nlp.vocab), job.input.source.path, overwrite=overwrite)
+            docs = annotator(read_docs(job.input, annotator.nlp.vocab))
             write_docs(map(partial(self._count, counts), docs), job.output, self._format, self._sources)
 
         self._each(annotate_one)

@@ -18,6 +18,10 @@ From = Annotated[
         "--from", metavar="FORMAT", help=f"One of {', '.join(READABLE)}. By default told from the content."
     ),
 ]
+Lang = Annotated[
+    str | None,
+    typer.Option(metavar="CODE", help="For tokenizing raw text. By default zh or en, by its script."),
+]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.")]
 Columns = Annotated[
     str | None,

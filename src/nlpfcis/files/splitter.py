@@ -11,6 +11,9 @@ from ..corpus.source import Splitter
 if TYPE_CHECKING:
     from spacy.language import Language
 
+# spaCy's rules take quadratic time within a word, so a longer one stays whole.
+LONGEST_WORD = 1000
+_LONG_WORD = re.compile(rf"(?<!\S)\S{{{LONGEST_WORD + 1},}}")
 _PARAGRAPH = re.compile(r"\n[^\S\n]*\n")
 
 
@@ -27,9 +30,12 @@ class Splitters:
 
     def _split(self, implied: str | None, text: str) -> tuple[Edges, list[int] | None]:
         from spacy.pipeline import Sentencizer
+        from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 
         lang = implied or self._lang or (self.nlp and self.nlp.lang) or ("zh" if is_chinese(text) else "en")
         nlp = self.nlp if self.nlp and self.nlp.lang == lang else self._blank(lang)
+        if isinstance(nlp.tokenizer, Tokenizer):
+            text = _LONG_WORD.sub(lambda word: "x" * len(word[0]), text)
         doc = nlp.tokenizer(text)
         if doc.text != text:
             raise CorpusError(f"the tokenizer for {lang!r} changes the text, so offsets would be wrong.")
@@ -47,12 +53,16 @@ class Splitters:
     def _blank(self, lang: str) -> "Language":
         import spacy
 
+        from ..annotations.characters import CharacterTokenizer
+
         # A vocabulary keeps every word that it meets, so a long run starts a new one now and then.
         if lang not in self._blanks or len(self._blanks[lang].vocab) > 500_000:
             try:
                 self._blanks[lang] = spacy.blank(lang)
             except ImportError as error:
                 raise CorpusError(f"Cannot tokenize the language {lang!r}: {error}") from None
+            if lang == "zh":
+                self._blanks[lang].tokenizer = CharacterTokenizer(self._blanks[lang].vocab)
         return self._blanks[lang]
 
 

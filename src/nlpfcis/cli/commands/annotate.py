@@ -1,39 +1,71 @@
 """`nlpfcis annotate`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ...files.formats import check_writable
-from ..options import Columns, Encoding, From, Inputs, Output, To, split_names
+from ..options import Columns, Encoding, From, Inputs, Lang, Output, To, split_names
 
 
 def annotate(
     inputs: Inputs,
     output: Output,
     model: Annotated[
-        str, typer.Option(metavar="NAME_OR_PATH", help="The spaCy pipeline to run.")
-    ] = "nlpfcis",
+        str | None,
+        typer.Option(
+            metavar="NAME_OR_PATH",
+            help="The spaCy pipeline to run. By default the ready-made one, or none with --dictionary.",
+        ),
+    ] = None,
     to: To = "tsv",
     overwrite: Annotated[
         bool,
         typer.Option("--overwrite", help="Predict entities and relations even where the input has them."),
     ] = False,
+    labels: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Keep only the predictions with these labels.")
+    ] = None,
+    min_score: Annotated[
+        float, typer.Option(metavar="X", min=0, max=1, help="Keep only the predictions that score this much.")
+    ] = 0,
+    dictionary: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Terms to mark, a term and its type a line. May be repeated."),
+    ] = None,
+    precision: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="What to compute in, such as auto, bf16 or fp32."),
+    ] = None,
+    gpu_id: Annotated[int, typer.Option(metavar="N", help="The GPU to run on, or -1 for the CPU.")] = -1,
     encoder: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="A local copy of the pipeline's base encoder.")
     ] = None,
     from_format: From = None,
+    lang: Lang = None,
     encoding: Encoding = "utf-8",
     columns: Columns = None,
 ) -> None:
     """Add entities, coreference and relations, and keep every layer that the input has."""
     from ...batch.run import Run
+    from ...batch.settings import Settings
     from ...files.inputs import find_inputs
     from ...files.splitter import Splitters
     from ..terminal import Terminal
 
+    settings = Settings(
+        model or (None if dictionary else "nlpfcis"),
+        encoder=encoder,
+        precision=precision,
+        gpu_id=gpu_id,
+        dictionaries=tuple(dictionary or ()),
+        overwrite=overwrite,
+        labels=labels,
+        min_score=min_score,
+    )
     with Terminal("Annotated", output) as terminal:
-        splitters = Splitters()
+        splitters = Splitters(lang)
         found = find_inputs(
             inputs,
             splitters,
@@ -44,8 +76,9 @@ def annotate(
         )
         run = Run(found, output, check_writable(to), terminal)
         if run.jobs:
-            from ...batch.annotate import load_pipeline
+            from ...batch.annotate import Annotator
 
-            splitters.nlp = load_pipeline(model, encoder)
-            run.annotate(splitters.nlp, overwrite=overwrite)
+            annotator = Annotator(settings)
+            splitters.nlp = annotator.nlp if settings.model else None
+            run.annotate(annotator)
         terminal.summarize(run.totals)

@@ -1,11 +1,7 @@
 """`nlpfcis convert`."""
 
-from typing import Annotated
-
-import typer
-
 from ...files.formats import check_writable
-from ..options import Columns, Encoding, From, Inputs, Output, To, split_names
+from ..options import Columns, Encoding, From, Inputs, Lang, Output, To, split_names
 
 
 def convert(
@@ -13,10 +9,7 @@ def convert(
     output: Output,
     to: To,
     from_format: From = None,
-    lang: Annotated[
-        str | None,
-        typer.Option(metavar="CODE", help="For tokenizing raw text. By default zh or en, by its script."),
-    ] = None,
+    lang: Lang = None,
     encoding: Encoding = "utf-8",
     columns: Columns = None,
 ) -> None:
