@@ -31,6 +31,10 @@ class Text:
     def __len__(self) -> int:
         return len(self.tokens)
 
+    def words(self, start: int = 0, end: int | None = None) -> list[str]:
+        doc = self.doc
+        return [doc[index].text for index in self.tokens[start:end].tolist()]
+
     def word_vectors(self, start: int = 0, end: int | None = None) -> Tensor:
         """Returns (end - start, width)."""
         assert self.vectors is not None

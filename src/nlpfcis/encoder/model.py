@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ from thinc.api import Model, Optimizer, torch2xp, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor
 
+from ..annotations import sentence_starts
 from ..layers.dropout import set_dropout
 from . import pretrained
 from .listeners import Tok2Vec, replace_listener, replace_listener_config
@@ -24,6 +26,7 @@ def build_encoder(
     name: str = "sentence-transformers/all-MiniLM-L6-v2",
     window: int = 256,
     overlap: int = 32,
+    by_sentence: bool = False,
     rank: int = 32,
     precision: Precision = "auto",
 ) -> Tok2Vec:
@@ -31,6 +34,7 @@ def build_encoder(
 
     name: a model on the hub, or a folder.
     window, overlap: in wordpieces.
+    by_sentence: encode each sentence alone, for heads that were trained on single sentences.
     rank: of the adapters on every linear layer; 0 trains all of the transformer instead.
     """
     network = partial(EncoderNetwork, window=window, overlap=overlap, rank=rank, precision=precision)
@@ -42,6 +46,7 @@ def build_encoder(
         shims=[EncoderShim(name, network, adapted=rank > 0)],
         attrs={
             "dropout_rate": 0.0,
+            "by_sentence": by_sentence,
             "replace_listener": replace_listener,
             "replace_listener_cfg": replace_listener_config,
         },
@@ -99,8 +104,12 @@ def _initialize(model: Any, X: list[Doc] | None = None, Y: Any = None) -> None:
 
 def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
     network = prepared(model, is_train)
+    texts = [[token.text for token in doc] for doc in docs]
+    if model.attrs["by_sentence"]:
+        bounds = ([*(sentence_starts(doc) or [0]), len(doc)] for doc in docs)
+        texts = [words[a:b] for words, own in zip(texts, bounds, strict=True) for a, b in pairwise(own)]
     with torch.set_grad_enabled(is_train):
-        vectors = network([[token.text for token in doc] for doc in docs])
+        vectors = network(texts)
 
     def backprop(gradients: list[Floats2d]) -> list[Doc]:
         if len(vectors):

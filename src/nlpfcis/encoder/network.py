@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..layers.adapters import AdaptedLinear, replace_modules
 from ..layers.dropout import Dropout
 from .precision import Precision, autocast, uses_bf16
 from .pretrained import Pretrained
-from .windows import Window, cut_windows, group_passes
+from .windows import Window, cut_windows, group_passes, pack_passes
 
 Ints = NDArray[np.int64]
 
@@ -110,8 +111,9 @@ class EncoderNetwork(nn.Module):
         device = self.transformer.device
         budget = self.CPU_PASS_PIECES if device.type == "cpu" else self.GPU_PASS_PIECES
         longest = self.positions if seconds else self.window
+        passes = pack_passes if self.training else partial(group_passes, longest=longest)
         seen = 0
-        for padded, members in group_passes(lengths.tolist(), longest=longest, pieces=budget):
+        for padded, members in passes(lengths.tolist(), pieces=budget):
             ids = np.full((len(members), padded), self.padding)
             for slot, member in enumerate(members):
                 ids[slot, : lengths[member]] = np.concatenate([prefix, sequences[member], tails[member]])

@@ -1,7 +1,11 @@
 """Cutting a document's wordpieces into windows, and grouping windows into passes."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
+
+# Starting a pass in training costs about as much as this many pieces of padding.
+PASS_COST = 96
 
 
 class Window(NamedTuple):
@@ -38,3 +42,14 @@ def group_passes(lengths: Sequence[int], *, longest: int, pieces: int) -> Iterat
         count = max(1, pieces // padded)
         for first in range(0, len(members), count):
             yield padded, members[first : first + count]
+
+
+def pack_passes(lengths: Sequence[int], *, pieces: int) -> Iterator[tuple[int, list[int]]]:
+    """As `group_passes`, but fewer of them. For training, where batch-mates matter anyway."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
+    while order:
+        padded = lengths[order[0]]
+        waste = accumulate(padded - lengths[index] for index in order[: max(1, pieces // padded)])
+        count = sum(total <= PASS_COST for total in waste)
+        yield padded, order[:count]
+        order = order[count:]

@@ -1,4 +1,4 @@
-"""The network of `mrc_ner`: the text is encoded once, and each token attends to each question."""
+"""The network of `mrc_ner`, in which each token and each span attends to each question."""
 
 from functools import partial
 from typing import NamedTuple
@@ -10,13 +10,42 @@ from torch import Tensor, nn
 from ...encoder.listeners import Tok2Vec
 from ...encoder.precision import Precision
 from ...layers.dropout import Dropout
+from ...layers.features import MatchEmbedding, Matches, RadicalCNN, span_matches
 from ...layers.spans import SpanEmbedding
 from ..base import with_network
 
 
 @registry.architectures("nlpfcis.MrcNer.v1")
-def build_mrc_ner(tok2vec: Tok2Vec, hidden: int = 192, precision: Precision = "auto") -> Tok2Vec:
-    return with_network("mrc_ner", tok2vec, partial(MrcNetwork, hidden=hidden), precision)
+def build_mrc_ner(
+    tok2vec: Tok2Vec,
+    hidden: int = 192,
+    joint: bool = False,
+    radicals: bool = False,
+    precision: Precision = "auto",
+) -> Tok2Vec:
+    """joint: encode the text together with each question, as the paper does, instead of once for all."""
+    network = partial(MrcNetwork, hidden=hidden, joint=joint, radicals=radicals)
+    model = with_network("mrc_ner", tok2vec, network, precision)
+    model.attrs["joint"] = joint
+    return model
+
+
+class SelfAttention(nn.Module):
+    """The paper's attention layer over the text, without the question."""
+
+    # Words that attend to each other.
+    REACH = 512
+
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(width, 3 * hidden)
+        self.output = nn.Linear(hidden, width)
+
+    def forward(self, tokens: Tensor, lengths: list[int]) -> Tensor:
+        """tokens: (n, width), texts of these lengths end to end. Returns (n, width)."""
+        parts = [part for text in self.project(tokens).split(lengths) for part in text.split(self.REACH)]
+        attended = [nn.functional.scaled_dot_product_attention(*part.chunk(3, dim=1)) for part in parts]
+        return tokens + self.output(torch.cat(attended))
 
 
 class QuestionAttention(nn.Module):
@@ -54,10 +83,23 @@ class MrcNetwork(nn.Module):
     CANDIDATE_LOGIT = -3.0
     padding: Tensor
 
-    def __init__(self, *, width: int, hidden: int, question_lengths: list[int]) -> None:
+    def __init__(
+        self,
+        *,
+        width: int,
+        hidden: int,
+        joint: bool,
+        radicals: bool,
+        question_lengths: list[int],
+        channels: int = 0,
+    ) -> None:
         super().__init__()
+        self.radicals = RadicalCNN(width) if radicals else None
+        self.dictionaries = MatchEmbedding(channels, width) if channels else None
+        self.read_term = nn.Linear(channels, hidden, bias=False) if channels else None
+        self.attention = SelfAttention(width, hidden) if joint else None
         count, longest = len(question_lengths), max(question_lengths)
-        self.questions = nn.Parameter(torch.zeros(count, longest, width))
+        self.questions = nn.Parameter(torch.randn(count, longest, width))
         padding = torch.arange(longest) >= torch.tensor(question_lengths)[:, None]
         self.register_buffer("padding", padding, persistent=False)
         self.read_question = nn.Sequential(
@@ -70,6 +112,10 @@ class MrcNetwork(nn.Module):
         self.start = QuestionAttention(hidden, count, bias=-4.5)
         self.end = QuestionAttention(hidden, count, bias=-4.5)
         self.match = QuestionAttention(hidden, count, bias=0.0)
+
+    def attend(self, tokens: Tensor, lengths: list[int]) -> Tensor:
+        """tokens: (n, width), texts of these lengths end to end. Returns (n, width)."""
+        return tokens if self.attention is None else self.attention(tokens, lengths)
 
     def forward(self, tokens: Tensor) -> Boundaries:
         """tokens: (n, width)."""
@@ -89,8 +135,12 @@ class MrcNetwork(nn.Module):
         starts, ends = starts[owner], ends[choice]
         return torch.stack([starts, ends + 1], dim=1)[(may_start[starts] & may_end[ends]).any(dim=1)]
 
-    def score_spans(self, tokens: Tensor, boundaries: Boundaries, spans: Tensor) -> Tensor:
+    def score_spans(
+        self, tokens: Tensor, matches: Matches | None, boundaries: Boundaries, spans: Tensor
+    ) -> Tensor:
         """tokens: (n, width); spans: (k, 2). Returns logits: (k, questions)."""
-        answers = nn.functional.gelu(self.read_span(tokens, spans))
-        match = self.match(answers, self.read_question(self.questions), self.padding)
+        answers = self.read_span(tokens, spans)
+        if matches is not None and self.read_term is not None:
+            answers = answers + self.read_term(span_matches(matches, spans, self.read_term.in_features))
+        match = self.match(nn.functional.gelu(answers), self.read_question(self.questions), self.padding)
         return match + (boundaries.start[spans[:, 0]] + boundaries.end[spans[:, 1] - 1]) / 2

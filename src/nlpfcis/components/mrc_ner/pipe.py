@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from itertools import accumulate, product
 
 import numpy as np
 import torch
@@ -14,11 +14,12 @@ from thinc.api import xp2torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ...annotations import get_mentions, is_given, set_mentions
-from ...corpus.record import Mention
+from ...corpus.record import Mention, flatten
 from ...encoder.listeners import Tok2Vec
-from ..base import DEFAULT_TOK2VEC, SCORE_DIGITS, Scorer, TorchPipe
-from ..text import Ints, Text, annotated_tokens, fill, gold_mentions, is_known
+from ...layers.features import Matches
+from ..base import DEFAULT_TOK2VEC, SCORE_DIGITS, Scorer
+from ..mentions.pipe import SCORE_WEIGHTS, Answers, MentionPipe, Stretch
+from ..text import Text, fill
 from .nesting import choose_nested
 
 
@@ -29,15 +30,11 @@ from .nesting import choose_nested
         "model": {"@architectures": "nlpfcis.MrcNer.v1", "tok2vec": DEFAULT_TOK2VEC},
         "questions": {},
         "threshold": 0.5,
+        "match_weight": 2.0,
         "loss_weight": 1.0,
         "scorer": {"@scorers": "nlpfcis.mention_scorer.v1"},
     },
-    default_score_weights={
-        "mentions_f": 1.0,
-        "mentions_p": None,
-        "mentions_r": None,
-        "mentions_per_type": None,
-    },
+    default_score_weights=SCORE_WEIGHTS,
 )
 def make_mrc_ner(
     nlp: Language,
@@ -45,6 +42,7 @@ def make_mrc_ner(
     model: Tok2Vec,
     questions: dict[str, str],
     threshold: float,
+    match_weight: float,
     loss_weight: float,
     scorer: Scorer | None,
 ) -> "MrcNer":
@@ -54,34 +52,20 @@ def make_mrc_ner(
         name,
         questions=questions,
         threshold=threshold,
+        match_weight=match_weight,
         loss_weight=loss_weight,
         scorer=scorer,
     )
 
 
-class Answers(NamedTuple):
-    """spans: (mentions, 2), in words; labels: (mentions,); known: (words, labels), where absence counts."""
+class MrcNer(MentionPipe):
+    """Finds mentions, nested ones too, as the answers to one question a label.
 
-    spans: Ints
-    labels: Ints
-    known: np.ndarray
-
-
-class Stretch(NamedTuple):
-    """The words of one text in which spans may start."""
-
-    text: int
-    start: int
-    end: int
-
-
-class MrcNer(TorchPipe[Answers, list[Mention]]):
-    """Finds mentions, nested ones too, as the answers to one question a label."""
+    In the joint form each text is read once for each label, and the network sees it as having one question.
+    """
 
     # Words and spans scored at once.
     CHUNK = 4096
-    # A mention may be this many words long, or as long as the longest in training.
-    USUAL_LENGTH = 16
 
     def __init__(
         self,
@@ -91,29 +75,29 @@ class MrcNer(TorchPipe[Answers, list[Mention]]):
         *,
         questions: dict[str, str],
         threshold: float,
+        match_weight: float,
         loss_weight: float,
         scorer: Scorer | None,
     ) -> None:
         super().__init__(vocab, model, name, loss_weight=loss_weight, scorer=scorer)
+        self.shares_encoding = not model.attrs["joint"]
         self.questions = questions
         self.threshold = threshold
+        self.match_weight = match_weight
 
     def survey(self, examples: Iterable[Example]) -> None:
-        found: set[str] = set(self.questions)
-        longest = self.cfg.get("max_length", self.USUAL_LENGTH)
-        for example in examples:
-            for mention in gold_mentions(example) or []:
-                found.add(mention.label)
-                longest = max(longest, mention.end - mention.start)
-        for label in sorted(found):
+        super().survey(examples)
+        for label in self.questions:
             self.add_label(label)
-        self.cfg["max_length"] = longest
 
     def build(self, nlp: Language | None) -> None:
-        """Encode the questions. From here on they are weights, and the encoder sees only text."""
-        self.require_labels('mentions in doc.spans["entities"] or doc.ents')
         asked = [self.questions.get(label, "").strip() or label for label in self.labels]
         docs = [nlp.make_doc(text) if nlp else Doc(self.vocab, words=text.split()) for text in asked]
+        if not self.shares_encoding:
+            self.cfg["questions"] = [[token.text for token in doc] for doc in docs]
+            self.build_network(question_lengths=[1])
+            return
+        # The questions are encoded here. From now on they are weights, and the encoder sees only text.
         for _, upstream in nlp.pipeline if nlp else ():
             if self.name in getattr(upstream, "listening_components", ()):
                 docs = list(map(upstream, docs))
@@ -121,17 +105,13 @@ class MrcNer(TorchPipe[Answers, list[Mention]]):
         for weights, vectors in zip(self.network.questions.data, self.model.predict(docs), strict=True):
             weights[: len(vectors)] = xp2torch(vectors)
 
-    def target(self, example: Example, text: Text) -> Answers | None:
-        if (mentions := gold_mentions(example)) is None:
-            return None
-        known = annotated_tokens(example)[text.tokens, None] & is_known(self.labels, example.reference)
-        labels = self.label_indices(mention.label for mention in mentions)
-        return Answers(text.word_spans(mentions), labels, known)
-
     def loss(self, texts: list[Text], targets: list[Answers]) -> Tensor:
-        tokens, limits, offsets = self._join(
-            texts, [Stretch(i, 0, len(text)) for i, text in enumerate(texts)]
-        )
+        if not self.shares_encoding:
+            every = range(len(self.labels))
+            texts = self._ask(texts, every)
+            targets = [_answers_to(label, answers) for label, answers in product(every, targets)]
+        whole = [Stretch(index, 0, len(text)) for index, text in enumerate(texts)]
+        tokens, matches, limits, offsets = self._join(texts, whole, targets)
         gold = self.tensor(np.concatenate([t.spans + at for t, at in zip(targets, offsets, strict=True)]))
         labels = self.tensor(np.concatenate([target.labels for target in targets]))
         known = self.tensor(np.concatenate([target.known for target in targets])).float()
@@ -140,7 +120,7 @@ class MrcNer(TorchPipe[Answers, list[Mention]]):
         likely = self.network.candidates(boundaries, limits)
         likely = likely[torch.randperm(len(likely))[: len(tokens)]]
         spans, places = torch.cat([gold, likely]).unique(dim=0, return_inverse=True)
-        matches = self.network.score_spans(tokens, boundaries, spans)
+        paired = self.network.score_spans(tokens, matches, boundaries, spans)
 
         def cross_entropy(logits: Tensor, positive: Tensor, weight: Tensor) -> Tensor:
             truth = torch.zeros_like(logits)
@@ -148,37 +128,50 @@ class MrcNer(TorchPipe[Answers, list[Mention]]):
             return binary_cross_entropy_with_logits(logits, truth, weight, reduction="sum")
 
         return (
-            cross_entropy(boundaries.start, gold[:, 0], known) / 2
-            + cross_entropy(boundaries.end, gold[:, 1] - 1, known) / 2
-            + cross_entropy(matches, places[: len(gold)], known[spans[:, 0]])
-        )
-
-    def is_needed(self, doc: Doc) -> bool:
-        return not is_given(doc, "mentions")
+            cross_entropy(boundaries.start, gold[:, 0], known)
+            + cross_entropy(boundaries.end, gold[:, 1] - 1, known)
+            + cross_entropy(paired, places[: len(gold)], known[spans[:, 0]]) * self.match_weight
+        ) / 2
 
     def decode(self, texts: list[Text]) -> list[list[Mention]]:
-        stretches = (
-            Stretch(index, start, min(start + self.CHUNK, len(text)))
+        stretches = [
+            (Stretch(index, start, min(start + self.CHUNK, len(text))), min(self.CHUNK, len(text) - start))
             for index, text in enumerate(texts)
             for start in range(0, len(text), self.CHUNK)
+        ]
+        best: list[dict[tuple[int, int], Mention]] = [{} for _ in texts]
+        for read, names in self._readings(texts):
+            for batch in fill(stretches, self.CHUNK):
+                for index, mention in self._answers(read, batch, names):
+                    rival = best[index].get(mention[:2], mention)
+                    best[index][mention[:2]] = max(rival, mention, key=lambda m: m.score or 0)
+        # Mentions nest only if they do so in the training data.
+        choose = choose_nested if self.cfg["nested"] else flatten
+        return [choose(found.values()) for found in best]
+
+    def _readings(self, texts: list[Text]) -> Iterator[tuple[list[Text], tuple[str, ...]]]:
+        """The texts with their vectors, and the labels that those answer to."""
+        if self.shares_encoding:
+            yield texts, self.labels
+        else:
+            yield from ((self._ask(texts, [index]), (name,)) for index, name in enumerate(self.labels))
+
+    def _ask(self, texts: list[Text], labels: Iterable[int]) -> list[Text]:
+        """For each label, each text encoded together with that label's question."""
+        pairs = list(product(labels, [(text.doc, [token.text for token in text.doc]) for text in texts]))
+        vectors = self.encoder(
+            [words for _, (_, words) in pairs], [self.cfg["questions"][q] for q, _ in pairs]
         )
-        found: list[list[Mention]] = [[] for _ in texts]
-        for batch in fill(((stretch, stretch.end - stretch.start) for stretch in stretches), self.CHUNK):
-            for index, mention in self._answers(texts, batch):
-                found[index].append(mention)
-        return list(map(choose_nested, found))
+        docs = [doc for _, (doc, _) in pairs]
+        return list(map(Text, docs, vectors.split(list(map(len, docs)))))
 
-    def annotate(self, doc: Doc, prediction: list[Mention]) -> None:
-        present = get_mentions(doc) or []
-        taken = {mention[:2] for mention in present}
-        set_mentions(doc, present + [mention for mention in prediction if mention[:2] not in taken])
-
-    def _answers(self, texts: list[Text], stretches: list[Stretch]) -> Iterator[tuple[int, Mention]]:
-        tokens, limits, offsets = self._join(texts, stretches)
+    def _answers(
+        self, texts: list[Text], stretches: list[Stretch], names: tuple[str, ...]
+    ) -> Iterator[tuple[int, Mention]]:
+        tokens, matches, limits, offsets = self._join(texts, stretches)
         boundaries = self.network(tokens)
-        names = self.labels
         for spans in self.network.candidates(boundaries, limits).split(self.CHUNK):
-            scores, labels = self.network.score_spans(tokens, boundaries, spans).sigmoid().max(dim=1)
+            scores, labels = self.network.score_spans(tokens, matches, boundaries, spans).sigmoid().max(dim=1)
             keep = scores > self.threshold
             answers = zip(spans[keep].tolist(), labels[keep].tolist(), scores[keep].tolist(), strict=True)
             for (start, end), label, score in answers:
@@ -187,16 +180,25 @@ class MrcNer(TorchPipe[Answers, list[Mention]]):
                 first, last = texts[index].tokens[[start + shift, end - 1 + shift]].tolist()
                 yield index, Mention(first, last + 1, names[label], score=round(score, SCORE_DIGITS))
 
-    def _join(self, texts: list[Text], stretches: list[Stretch]) -> tuple[Tensor, Tensor, list[int]]:
-        """The stretches' vectors end to end, the furthest end of a span from each row, and their offsets."""
+    def _join(
+        self, texts: list[Text], stretches: list[Stretch], targets: list[Answers] | None = None
+    ) -> tuple[Tensor, Matches | None, Tensor, list[int]]:
+        """The stretches' vectors and matches, the furthest end of a span from each row, and their offsets."""
         longest = self.cfg["max_length"]
-        vectors, limits, offsets = [], [], []
-        offset = 0
-        for index, start, end in stretches:
-            # The words after a stretch come along, for the spans that end there.
-            vectors.append(texts[index].word_vectors(start, end + longest))
-            rows = np.arange(len(vectors[-1]))
+        # The words after a stretch come along, for the spans that end there.
+        wider = [
+            stretch._replace(end=min(stretch.end + longest, len(texts[stretch.text])))
+            for stretch in stretches
+        ]
+        lengths = [stretch.end - stretch.start for stretch in wider]
+        offsets = [0, *accumulate(lengths[:-1])]
+        limits = []
+        for (_, start, end), rows, offset in zip(stretches, map(np.arange, lengths), offsets, strict=True):
             limits.append(np.where(rows < end - start, offset + np.minimum(rows + longest, len(rows)), 0))
-            offsets.append(offset)
-            offset += len(rows)
-        return torch.cat(vectors), self.tensor(np.concatenate(limits)), offsets
+        tokens, matches = self.read(texts, wider, targets)
+        return self.network.attend(tokens, lengths), matches, self.tensor(np.concatenate(limits)), offsets
+
+
+def _answers_to(label: int, answers: Answers) -> Answers:
+    own = answers.labels == label
+    return Answers(answers.spans[own], 0 * answers.labels[own], answers.known[:, [label]], answers.keys)

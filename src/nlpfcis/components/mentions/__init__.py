@@ -1,0 +1,1 @@
+"""What the components that find mentions share: dictionaries, radicals and a base class."""

@@ -1,0 +1,1 @@
+"""Named entities from characters, their radicals and dictionaries."""
