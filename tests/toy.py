@@ -56,7 +56,7 @@ def add_encoder(nlp, folder, **settings):
 
 def add_head(nlp, name, tok2vec=LISTENER, **settings):
     model = {
-        "@architectures": f"nlpfcis.{(HEADS | {'radical_ner': 'RadicalNer'})[name]}.v1",
+        "@architectures": f"nlpfcis.{HEADS[name]}.v1",
         "tok2vec": tok2vec,
         "hidden": 32,
         "precision": "fp32",

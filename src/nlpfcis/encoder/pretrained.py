@@ -24,13 +24,17 @@ def fetch(name: str) -> Pretrained:
     try:
         with _quiet():
             tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            model = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
+            model, report = AutoModel.from_pretrained(
+                name, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+            )
     except (OSError, ValueError) as error:
         raise OSError(
             f"Cannot load the encoder {name!r}. Connect to the model hub once, or fetch it elsewhere with "
             "`hf download NAME --local-dir FOLDER` and pass that folder as --encoder (in Python, as the "
             f"setting components.encoder.model.name). Cause: {str(error).splitlines()[0]}"
         ) from error
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        raise OSError(f"The encoder {name!r} lacks {len(missing)} of its weights, such as {missing[0]}.")
     wordpieces = Wordpieces(tokenizer.backend_tokenizer, unknown=tokenizer.unk_token_id or 0)
     return Pretrained(_without_pooler(model), wordpieces)
 
@@ -68,11 +72,13 @@ def _without_pooler(model: Any) -> Any:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Without a progress bar for loading weights, which takes a moment."""
-    was_enabled = logging.is_progress_bar_enabled()
+    """Without a progress bar, or a report on the pretraining heads that go unused."""
+    was_enabled, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
+    logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
         yield
     finally:
+        logging.set_verbosity(verbosity)
         if was_enabled:
             logging.enable_progress_bar()
