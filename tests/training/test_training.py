@@ -16,12 +16,6 @@ from nlpfcis.training.optimizer import create_adamw
 CONFIGS = Path(__file__).parents[2] / "configs"
 
 
-@pytest.fixture
-def table(tmp_path):
-    nlpfcis.write(toy.corpus(), tmp_path / "toy.tsv")
-    return tmp_path / "toy.tsv"
-
-
 @pytest.mark.parametrize(
     ("given", "entities"),
     [(["sentences"], None), (["mentions"], ["", "", "", ""]), (["entities"], list("anat"))],
@@ -62,6 +56,16 @@ def test_both_rates_warm_up_and_decay():
     assert -np.diff(history, axis=0) == pytest.approx(
         np.outer([0.5, 1, 1, 0.75, 0.5, 0.25], [0.1, 1, 1]), rel=1e-3
     )
+
+
+def test_the_inverse_square_root_falls_from_the_end_of_the_warm_up():
+    optimizer = create_adamw(1.0, warmup_share=0.25, total_steps=16, decay="inverse_sqrt", weight_decay=0)
+    weight, history = np.zeros(1, dtype="f"), [0.0]
+    for _ in range(16):
+        weight, _ = optimizer((0, "W"), weight, np.ones(1, dtype="f"))
+        history.append(weight[0])
+    assert -np.diff(history)[[0, 3, 8, 15]] == pytest.approx([0.25, 1, 2 / 3, 0.5], rel=1e-3)
+    assert optimizer.progress == 1
 
 
 def test_the_ready_made_pipelines_configs_train(tiny_bert, tmp_path):

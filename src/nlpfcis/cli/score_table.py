@@ -8,35 +8,35 @@ from rich.cells import cell_len
 # The prefix of a group of scores, and its name. The groups after a layer are parts of it.
 _LAYERS = {"mentions": "Mentions", "ents": "Entities", "coref": "Coreference", "relations": "Relations"}
 _PARTS = {
+    "coref": {"coref_exact": "whole entities"},
     "relations": {
-        "relations_ign": "Ign: without training facts",
+        "relations_ign": "Ign (new facts)",
         "relations_intra": "within a sentence",
         "relations_inter": "across sentences",
         "evidence": "evidence",
-    }
+    },
 }
-_ACCURACIES = {
+MEASURES = {
+    "sents_f": "Sentences (F1)",
     "tag_acc": "Tags",
     "pos_acc": "Parts of speech",
     "morph_acc": "Morphology",
     "lemma_acc": "Lemmas",
     "dep_uas": "Heads (UAS)",
     "dep_las": "Heads and labels (LAS)",
+    "cats_score": "Categories",
 }
 
 Row = tuple[str, ...]
 
 
-def format_scores(scores: Mapping[str, Any], also: tuple[str, ...] = ()) -> str:
-    """A block a layer, with a row a label. `also` names scores that are shown even if they have no block."""
+def format_scores(scores: Mapping[str, Any], weights: Mapping[str, float | None]) -> str:
+    """A block a layer, with a row a label. Any other score is shown if it has a weight."""
     blocks = [list(_layer(scores, prefix)) for prefix in _LAYERS if scores.get(f"{prefix}_f") is not None]
-    if "cats_score" in also and (per_label := scores.get("cats_f_per_type")):
+    if per_label := scores.get("cats_f_per_type"):
         blocks.append([("Categories", "P", "R", "F1"), *(_row(*item) for item in sorted(per_label.items()))])
-    names = _ACCURACIES | {name: name for name in also if name.removesuffix("_f") not in _LAYERS}
-    names |= {name: title for name, title in _ACCURACIES.items() if name in names}
-    if rows := [
-        (title, _percent(scores[name])) for name, title in names.items() if scores.get(name) is not None
-    ]:
+    others = [name for name, weight in weights.items() if weight and name.removesuffix("_f") not in _LAYERS]
+    if rows := [(MEASURES.get(name, name), _percent(scores[name])) for name in others if name in scores]:
         blocks.append([("Measure", "%"), *rows])
     width = max((cell_len(row[0]) for block in blocks for row in block), default=0)
 
@@ -53,7 +53,7 @@ def _layer(scores: Mapping[str, Any], prefix: str) -> Iterator[Row]:
     yield _LAYERS[prefix], "P", "R", "F1", "gold", "found"
     for label, own in sorted((scores.get(f"{prefix}_per_type") or {}).items()):
         yield _row(label, own)
-    yield _row("all", totals(prefix), indent="")
+    yield _row("pairs of mentions" if prefix == "coref" else "all", totals(prefix), indent="")
     for part, name in _PARTS.get(prefix, {}).items():
         if scores.get(f"{part}_f") is not None:
             yield _row(name, totals(part), indent="")

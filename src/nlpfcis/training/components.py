@@ -4,7 +4,7 @@ from copy import deepcopy
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-from spacy.language import Language
+from spacy.language import FactoryMeta, Language
 from thinc.api import Config
 
 from ..corpus.errors import CorpusError
@@ -49,9 +49,14 @@ def check_component(name: str) -> str:
     raise CorpusError(f"There is no component named {name!r} to train. {hint}Choose from {', '.join(KINDS)}.")
 
 
+def factory_meta(factory: str) -> FactoryMeta:
+    # Making a pipeline is what registers spaCy's factories and loads the plugins'.
+    return Language().get_factory_meta(factory)
+
+
 def listening_section(factory: str, *, longest_mention: int) -> dict[str, Any]:
     """The factory's default config, with the shared encoder in the place of its own token vectors."""
-    section = deepcopy(dict(Language.get_factory_meta(factory).default_config or {}))
+    section = deepcopy(dict(factory_meta(factory).default_config or {}))
     section["model"]["tok2vec"] = dict(_LISTENER)
     if KINDS[factory] is _MENTIONS:
         section |= _MENTION_SCORER

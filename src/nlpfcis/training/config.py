@@ -6,7 +6,6 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from spacy.language import Language
 from spacy.util import get_lang_class
 from thinc.api import Config
 
@@ -14,10 +13,21 @@ from ..annotations import COREFERENCE
 from ..corpus.errors import CorpusError
 from ..files.splitter import Splitters
 from . import defaults
-from .components import KINDS, TAKE_DICTIONARIES, check_component, listening_section, with_defaults
+from .components import (
+    KINDS,
+    TAKE_DICTIONARIES,
+    check_component,
+    factory_meta,
+    listening_section,
+    with_defaults,
+)
 from .corpus import read_corpus
 from .questions import read_questions
+from .source import Source
 from .survey import Survey
+
+# The name of each component that is trained, and its factory.
+Trained = dict[str, str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,37 +42,59 @@ class Request:
     dictionaries: Sequence[Path] = ()
     questions: Path | None = None
     steps: int | None = None
-    source: str | None = None
+    source: Source | None = None
     encoding: str = "utf-8"
+
+    def __post_init__(self) -> None:
+        if not self.train or not self.dev:
+            raise CorpusError("Give labelled files to train on, and others to score on: TRAIN --dev DEV.")
+        for path in (*self.train, *self.dev, *self.dictionaries, *filter(None, [self.questions])):
+            if not path.exists():
+                raise CorpusError("no such file or folder.", path)
+            if "${" in str(path.resolve()):
+                raise CorpusError(
+                    "a spaCy config would take the ${ in this path for a variable. Rename it.", path
+                )
 
 
 def build_config(request: Request, say: Callable[[str], None]) -> Config:
     """Reads the data, and refuses what cannot be trained on it. `say` is told what was found and chosen."""
-    factories = sorted(set(map(check_component, request.components)), key=list(KINDS).index)
+    factories = list(map(check_component, request.components))
+    source = request.source
     lang = request.lang and check_lang(request.lang)
-    splitters = Splitters(lang)
+    if source and lang not in (None, source.nlp.lang):
+        raise CorpusError(f"{source.name} is a pipeline for {source.nlp.lang}, not {lang}. Leave out --lang.")
+    splitters = Splitters(lang, nlp=source.nlp if source else None)
     train, dev = (
         Survey(paths, read_corpus(paths, splitters, request.encoding))
         for paths in (request.train, request.dev)
     )
-    for name, survey in (("Train", train), ("Dev", dev)):
-        say(f"{name}: {survey.documents:,} documents, {survey.words:,} tokens.")
+    say(f"Train: {train.summary()}\nDev: {dev.summary()}")
+    if source and not factories:
+        factories = [
+            factory for factory in map(source.factory, source.nlp.pipe_names) if factory in train.usable
+        ]
+    if not factories:
+        raise CorpusError(f"Say what to train with --component. {train.name} has {train.offer()}.")
+    factories = sorted(set(factories), key=list(KINDS).index)
     for factory in factories:
         train.require(factory)
         dev.require(factory)
     train.compare(dev)
 
     steps = request.steps or defaults.steps_for(train.words)
-    config = base_config(lang or train.lang, request.encoder, steps=steps, dev_words=dev.words)
-    for factory in factories:
-        config["components"][factory] = listening_section(factory, longest_mention=train.longest_mention)
-    if not {"senter", "parser"}.intersection(factories):
-        config["components"] = {"sentencizer": {"factory": "sentencizer"}} | config["components"]
+    lang = str(source.nlp.lang) if source else lang or train.lang
+    config = base_config(lang, request.encoder, steps=steps, dev_words=dev.words)
+    sections = {name: listening_section(name, longest_mention=train.longest_mention) for name in factories}
+    config["initialize"] = {"components": {}}
+    trained = _add_source(config, request, source, sections, say) if source else _add_new(config, sections)
     config["nlp"]["pipeline"] = list(config["components"])
-    config["training"]["score_weights"] = _score_weights(config, factories)
-    config["initialize"] = {"components": {name: {} for name in factories}}
+    config["training"]["score_weights"] = _score_weights(config, trained, source)
+    config["initialize"]["components"] = {name: {} for name in trained}
     _add_corpora(config, request, factories, train)
-    _add_resources(config, request, factories, train)
+    _add_resources(config, request, trained, train)
+    if given := [layer for layer in config["corpora"]["dev"]["given"] if layer != "sentences"]:
+        say(f"No component that is trained finds the {given[0]}, so the dev scores take them as given.")
     return config
 
 
@@ -105,12 +137,48 @@ def check_lang(code: str) -> str:
         raise CorpusError(f"spaCy has no language {code!r}. Use a code such as de, or xx for any.") from None
 
 
-def _score_weights(config: Config, factories: list[str]) -> dict[str, float | None]:
+def _add_new(config: Config, sections: dict[str, Any]) -> Trained:
+    learns_sentences = "senter" in sections or "parser" in sections
+    first = {} if learns_sentences else {"sentencizer": {"factory": "sentencizer"}}
+    config["components"] = first | config["components"] | sections
+    return {factory: factory for factory in sections}
+
+
+def _add_source(
+    config: Config, request: Request, source: Source, sections: dict[str, Any], say: Callable[[str], None]
+) -> Trained:
+    own_encoder = source.encoder_model()
+    plan = source.plan(sections, own_encoder or config["components"]["encoder"]["model"])
+    new = [name for name, section in plan.sections.items() if "source" not in section]
+    if request.encoder and (own_encoder or not new):
+        raise CorpusError(f"The components of {source.name} fit only its own encoder. Leave out --encoder.")
+    config["components"] = plan.sections
+    config["nlp"]["tokenizer"] = source.nlp.config.interpolate()["nlp"]["tokenizer"]
+    config["training"]["frozen_components"] = plan.frozen
+    config["initialize"]["before_init"] = {
+        "@callbacks": "nlpfcis.FineTune.v1",
+        "pipeline": source.name,
+        "components": plan.trained,
+        "questions": {},
+    }
+    for line in plan.describe():
+        say(line)
+    return {name: source.factory(name) for name in plan.trained} | {name: name for name in new}
+
+
+def _score_weights(config: Config, trained: Trained, source: Source | None) -> dict[str, float | None]:
+    """Only what is trained counts."""
     weights: dict[str, float | None] = {}
-    for section in config["components"].values():
-        weights |= dict.fromkeys(Language.get_factory_meta(section["factory"]).default_score_weights or ())
-    for factory in factories:
-        weights |= KINDS[factory].weights
+    for name, section in config["components"].items():
+        is_sourced = source is not None and "source" in section
+        meta = source.nlp.get_pipe_meta(name) if source and is_sourced else factory_meta(name)
+        own = meta.default_score_weights or {}
+        weights = dict.fromkeys(own) | weights
+        if name in trained:
+            # A sourced component keeps its scorer.
+            weights |= (
+                {key: value for key, value in own.items() if value} if is_sourced else KINDS[name].weights
+            )
     return weights
 
 
@@ -129,21 +197,24 @@ def _add_corpora(config: Config, request: Request, factories: list[str], train: 
         # A label that the dev set happens to lack is still wrong there.
         "dev": reader | {"path": "${paths.dev}", "free_of": sorted(train.labels - {COREFERENCE})},
     }
+    if "relations" in layers:
+        config["corpora"]["dev"]["trained_on"] = "${paths.train}"
 
 
-def _add_resources(config: Config, request: Request, factories: list[str], train: Survey) -> None:
+def _add_resources(config: Config, request: Request, trained: Trained, train: Survey) -> None:
     if request.dictionaries:
-        if not (takers := [name for name in factories if name in TAKE_DICTIONARIES]):
+        if not (takers := [name for name, factory in trained.items() if factory in TAKE_DICTIONARIES]):
             raise CorpusError(f"--dictionary needs the component {' or '.join(TAKE_DICTIONARIES)}.")
-        for path in request.dictionaries:
-            if not path.exists():
-                raise CorpusError("no such file or folder.", path)
         for name in takers:
             config["initialize"]["components"][name]["dictionaries"] = _absolute(request.dictionaries)
     if request.questions:
-        if "mrc_ner" not in factories:
+        if not (askers := [name for name, factory in trained.items() if factory == "mrc_ner"]):
             raise CorpusError("--questions needs the component mrc_ner.")
-        config["components"]["mrc_ner"]["questions"] = read_questions(request.questions, train.mention_labels)
+        section, labels = config["components"][askers[0]], train.mention_labels
+        if request.source and "source" in section:
+            section = config["initialize"]["before_init"]
+            labels = labels.union(request.source.nlp.pipe_labels[askers[0]])
+        section["questions"] = read_questions(request.questions, labels)
 
 
 def _absolute(paths: Sequence[Path]) -> list[str]:

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import registry
 from spacy.vocab import Vocab
 
 from ..annotations import COREFERENCE, set_known_labels, to_doc
+from ..components.scorers import mark_trained_facts, statements_in
 from ..corpus.errors import warn
 from ..corpus.record import Record
 from ..files.inputs import find_inputs
@@ -32,6 +34,7 @@ def create_corpus(
     repeat: int = 1,
     limit: int = 0,
     max_length: int = 0,
+    trained_on: Path | str | list[str] | None = None,
     encoding: str = "utf-8",
 ) -> Reader:
     """Examples from files or folders in any format that nlpfcis reads. They are read once and kept.
@@ -41,18 +44,22 @@ def create_corpus(
     repeat: how often each document comes in an epoch.
     limit: read only this many documents, if not 0.
     max_length: cut longer documents into pieces, if not 0.
+    trained_on: for a dev corpus, the training files, whose facts Ign F1 leaves out.
     """
     if path is None:
         raise ValueError("A corpus has no path. Set it in the config's [paths], or with --paths.NAME FILE.")
-    paths: Sequence[Path | str] = path if isinstance(path, list) else [path]
 
     @lru_cache(maxsize=1)
     def read(nlp: Language) -> list[Example]:
-        records = list(islice(read_corpus(paths, Splitters(nlp=nlp), encoding), limit or None))
+        splitters = Splitters(nlp=nlp)
+        records = list(islice(read_corpus(path, splitters, encoding), limit or None))
         known = annotated_labels(records).union(free_of)
         if max_length:
             records = _cut_all(records, max_length)
-        return [to_example(record, nlp.vocab, given, known) for record in records]
+        examples = [to_example(record, nlp.vocab, given, known) for record in records]
+        if trained_on:
+            mark_trained(examples, read_corpus(trained_on, splitters, encoding), nlp.vocab)
+        return examples
 
     return lambda nlp: (example for example in read(nlp) for _ in range(repeat))
 
@@ -63,9 +70,17 @@ def create_mixture(corpora: dict[str, Any]) -> Reader:
     return lambda nlp: (example for corpus in corpora.values() for example in corpus(nlp))
 
 
-def read_corpus(paths: Iterable[Path | str], splitters: Splitters, encoding: str) -> Iterator[Record]:
-    for item in find_inputs(paths, splitters, encoding=encoding):
+def read_corpus(
+    path: Path | str | Sequence[Path | str], splitters: Splitters, encoding: str
+) -> Iterator[Record]:
+    for item in find_inputs([path] if isinstance(path, Path | str) else path, splitters, encoding=encoding):
         yield from read_records(item)
+
+
+def mark_trained(examples: Iterable[Example], training: Iterable[Record], vocab: Vocab) -> None:
+    statements = statements_in(to_doc(record, vocab) for record in training if record.relations)
+    for example in examples:
+        mark_trained_facts(example.reference, statements)
 
 
 def annotated_labels(records: Iterable[Record]) -> set[str]:
@@ -82,10 +97,15 @@ def to_example(
     record: Record, vocab: Vocab, given: Collection[Given], known: Collection[str] | None
 ) -> Example:
     """known: the labels whose absence from the record means something. None stands for all."""
-    reference = to_doc(replace(record, mentions=record.all_mentions()), vocab)
+    reference = with_spans(record, vocab)
     if known is not None:
         set_known_labels(reference, known)
     return Example(to_doc(_only(record, given), vocab), reference)
+
+
+def with_spans(record: Record, vocab: Vocab) -> Doc:
+    """A Doc that has its mentions in `doc.spans`, even if the file has only tags for them."""
+    return to_doc(replace(record, mentions=record.all_mentions()), vocab)
 
 
 def _only(record: Record, given: Collection[Given]) -> Record:

@@ -1,6 +1,6 @@
 """A run's output folder, in which nothing is replaced unasked or left half written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,6 +13,11 @@ from .overrides import flatten
 _HEADER = "# Written by `nlpfcis train`. `spacy train` accepts it too.\n\n"
 # A run may be resumed with another length.
 _LENGTH = ("training.max_steps", "training.eval_frequency", "training.patience")
+
+
+def config_text(config: Config) -> str:
+    # spaCy reads a config without interpolating it, and then leaves a doubled $ doubled.
+    return config.to_str(interpolate=False).replace("$$", "\\u0024")
 
 
 class RunFolder:
@@ -30,17 +35,28 @@ class RunFolder:
         if not (self.resumes or overwrite):
             self._check_unused()
 
+    def check_apart_from(self, inputs: Sequence[Path], source: str | None) -> None:
+        """source: the pipeline that is fine-tuned."""
+        for path in inputs:
+            if self.path.resolve().is_relative_to(path.resolve()):
+                raise CorpusError(f"this is inside the input {path}. Write somewhere else.", self.path)
+        for path in (*inputs, *([Path(source)] if source else [])):
+            if any(path.resolve().is_relative_to(model.resolve()) for model in (self.best, self.last)):
+                raise CorpusError(
+                    f"training into {self.path} would replace this. Write somewhere else.", path
+                )
+
     def begin(self, config: Config) -> None:
         """To be called once the run is sure to start."""
         if not self.resumes:
             self.checkpoint.unlink(missing_ok=True)
         with self.writing(self.config) as path:
-            path.write_text(_HEADER + config.to_str(interpolate=False) + "\n", "utf-8")
+            path.write_text(_HEADER + config_text(config) + "\n", "utf-8")
 
     def check_same_run(self, config: Config) -> None:
         saved, asked = (
             dict(flatten(Config().from_str(text, interpolate=False)))
-            for text in (self.config.read_text("utf-8"), config.to_str(interpolate=False))
+            for text in (self.config.read_text("utf-8"), config_text(config))
         )
         for key in saved | asked:
             if key not in _LENGTH and saved.get(key) != asked.get(key):

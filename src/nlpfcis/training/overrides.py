@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from configparser import InterpolationError
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from typing import Any
 
+from spacy.schemas import ConfigSchemaTraining
 from spacy.util import get_lang_class, load_model_from_config, registry
 from thinc.api import Config, ConfigValidationError
 
@@ -39,9 +41,11 @@ def filled(config: Config) -> Config:
     weights = config["training"]["score_weights"]
     try:
         result = load_model_from_config(config, auto_fill=True).config
-        registry.resolve({"training": result.interpolate()["training"]})
-    except ValueError as error:
+        registry.resolve(result.interpolate()["training"], schema=ConfigSchemaTraining)
+    except (ValueError, InterpolationError) as error:
         raise CorpusError(f"The settings are not valid. {describe(error)}") from None
+    if result["training"]["eval_frequency"] == 0:
+        raise CorpusError("training.eval_frequency must be at least 1.")
     result["components"], result["nlp"]["pipeline"] = sections | result["components"], order
     result["training"]["score_weights"] |= weights
     return result
@@ -49,7 +53,7 @@ def filled(config: Config) -> Config:
 
 def describe(error: Exception) -> str:
     text = error.text if isinstance(error, ConfigValidationError) else str(error)
-    return " ".join(line.strip() for line in text.splitlines() if line.strip()[:1] not in ("", "{"))
+    return " ".join(word for line in text.splitlines() if not line.startswith("{") for word in line.split())
 
 
 def flatten(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,5 +1,6 @@
 """The file that gives `mrc_ner` a question for each label."""
 
+import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import yaml
 
 from ..corpus.errors import CorpusError
+
+_NO_KEY = re.compile(r"[:=]|^[@#;[]")
 
 
 def read_questions(path: Path, labels: Collection[str]) -> dict[str, str]:
@@ -29,6 +32,15 @@ def read_questions(path: Path, labels: Collection[str]) -> dict[str, str]:
         if not (isinstance(key.value, str) and isinstance(value.value, str) and value.value.strip()):
             raise CorpusError(form, path, line)
         label = _label(_joined(key.value), labels, path, line)
+        if _NO_KEY.search(label):
+            cause = (
+                f"a spaCy config cannot hold a question for the label {label!r}. Leave it out, or rename it."
+            )
+            raise CorpusError(cause, path, line)
+        if "${" in value.value:
+            raise CorpusError(
+                "a spaCy config would take ${ for a variable. Put a space after the $.", path, line
+            )
         if label in questions:
             raise CorpusError(f"{label} has two questions. Keep one.", path, line)
         questions[label] = " ".join(_joined(value.value).split())

@@ -25,7 +25,7 @@ from ..annotations import get_mentions, get_relations
 from ..corpus.errors import CorpusError
 from .budget import State, StepBudget, TimeBudget
 from .checkpoint import load_checkpoint, save_checkpoint
-from .folder import RunFolder
+from .folder import RunFolder, config_text
 from .optimizer import AdamW
 from .overrides import describe
 
@@ -71,7 +71,7 @@ class _Run:
     ) -> None:
         self.folder, self.listener = folder, listener
         try:
-            self.nlp = init_nlp(Config().from_str(config.to_str(interpolate=False), interpolate=False))
+            self.nlp = init_nlp(Config().from_str(config_text(config), interpolate=False))
         except CorpusError:
             raise
         except ValueError as error:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..annotations import COREFERENCE
-from ..corpus.errors import CorpusError, warn
+from ..corpus.errors import CorpusError, counted, warn
 from ..corpus.raw_text import is_chinese
 from ..corpus.record import Record
 from .components import KINDS
@@ -20,6 +20,7 @@ class Survey:
         self.mention_labels: set[str] = set()
         self.labels: set[str] = set()
         self._texts: Counter[int] = Counter()
+        self._counts: Counter[str] = Counter()
         self._chinese_words = 0
         for record in records:
             self._add(record)
@@ -32,11 +33,21 @@ class Survey:
     def lang(self) -> str:
         return "zh" if 2 * self._chinese_words > self.words else "en"
 
+    @property
+    def usable(self) -> list[str]:
+        """The components that could learn from it."""
+        return [name for name, kind in KINDS.items() if kind.layer in self.layers]
+
+    def summary(self) -> str:
+        return f"{counted({'documents': self.documents, 'tokens': self.words, **self._counts})}."
+
+    def offer(self) -> str:
+        return f"labels for {', '.join(self.usable)}" if self.usable else "no labels at all"
+
     def require(self, factory: str) -> None:
-        if (layer := KINDS[factory].layer) not in self.layers:
-            usable = [name for name, kind in KINDS.items() if kind.layer in self.layers]
-            rest = f"It has labels for {', '.join(usable)}." if usable else "It has no labels at all."
-            raise CorpusError(f"{self.name} has no {layer}, which {factory} needs. {rest}")
+        if factory not in self.usable:
+            layer = KINDS[factory].layer
+            raise CorpusError(f"{self.name} has no {layer}, which {factory} needs. It has {self.offer()}.")
 
     def compare(self, dev: "Survey") -> None:
         """Say what would make the dev scores mislead."""
@@ -55,6 +66,7 @@ class Survey:
         text, mentions = "".join(record.tokens), record.all_mentions() or []
         self.documents += 1
         self.words += len(record.tokens)
+        self._counts.update(mentions=len(mentions), relations=len(record.relations or ()))
         self._texts[hash(text)] += 1
         self._chinese_words += len(record.tokens) * is_chinese(text)
         self.labels |= annotated_labels([record])

@@ -1,13 +1,18 @@
 """`nlpfcis train`."""
 
+import re
 import time
+import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...corpus.errors import CorpusError
+from ...corpus.errors import CorpusError, CorpusWarning
 from ..options import Encoding, Output
+
+if TYPE_CHECKING:
+    from ...training.source import Source
 
 
 def train(
@@ -75,6 +80,7 @@ def train(
             raise CorpusError("Give either --minutes or --steps, as a number above 0.")
         folder = RunFolder(output, resume=resume, overwrite=overwrite)
         files, components = _files_and_components(data or [], component or [])
+        folder.check_apart_from([*files, *(dev or []), *(dictionary or [])], source)
         request = Request(
             train=files,
             dev=dev or [],
@@ -84,18 +90,20 @@ def train(
             dictionaries=dictionary or [],
             questions=questions,
             steps=steps,
-            source=source,
+            source=_load(source) if source else None,
             encoding=encoding,
         )
         config = with_overrides(build_config(request, log.say), settings or [])
+        # The files are read again, and have had their notes.
+        for path in (*request.train, *request.dev):
+            warnings.filterwarnings("ignore", re.escape(str(path.resolve())), CorpusWarning)
         length = f"{minutes:g} minutes" if minutes else f"{config['training']['max_steps']:,} steps"
         hint = "" if minutes or steps else " --minutes or --steps sets another length."
         log.say(
             f"Training {', '.join(config['nlp']['pipeline'])} ({config['nlp']['lang']}) for {length}.{hint}"
         )
         state = run_config(config, folder, log, minutes=minutes, started=started)
-    weighted = tuple(name for name, weight in config["training"]["score_weights"].items() if weight)
-    print(f"\n{format_scores(state.best_scores, weighted)}\n")
+    print(f"\n{format_scores(state.best_scores, config['training']['score_weights'])}\n")
     print(
         f"Trained for {state.step:,} steps in {clock(state.seconds)}. These dev scores are those of "
         f"step {state.best_step:,}, which is in {folder.best}."
@@ -106,6 +114,21 @@ def _files_and_components(arguments: list[Path], options: list[str]) -> tuple[li
     """An option takes one value, so in `--component a b` the second arrives among the files."""
     from ...training.components import KINDS
 
-    named = [path for path in arguments[1:] if path.name == str(path) and path.name in KINDS]
+    def is_name(place: int, path: Path) -> bool:
+        if not (options and str(path).isidentifier()):
+            return False
+        signs = (place > 0, not path.exists())
+        # An unknown name is a mistyped component only if it can be nothing else.
+        return any(signs) if str(path) in KINDS else all(signs)
+
+    named = [path for place, path in enumerate(arguments) if is_name(place, path)]
     names = [name for option in options for name in option.replace(",", " ").split()]
     return [path for path in arguments if path not in named], names + list(map(str, named))
+
+
+def _load(name: str) -> "Source":
+    from ...batch.loading import load_pipeline
+    from ...training.source import Source
+
+    is_folder = Path(name, "config.cfg").is_file()
+    return Source(str(Path(name).resolve()) if is_folder else name, load_pipeline(name))
