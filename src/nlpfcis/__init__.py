@@ -11,11 +11,31 @@ if TYPE_CHECKING:
     from .annotations import Entity
     from .api import read, to_frames, write
     from .pipelines import load
+    from .report.notebook import explore, show
 
-__all__ = ["CorpusError", "CorpusWarning", "Entity", "Relation", "load", "read", "to_frames", "write"]
+__all__ = [
+    "CorpusError",
+    "CorpusWarning",
+    "Entity",
+    "Relation",
+    "explore",
+    "load",
+    "read",
+    "show",
+    "to_frames",
+    "write",
+]
 
 # These need spaCy, which takes seconds to import.
-_LAZY = {"Entity": "annotations", "load": "pipelines", "read": "api", "to_frames": "api", "write": "api"}
+_LAZY = {
+    "Entity": "annotations",
+    "explore": "report.notebook",
+    "load": "pipelines",
+    "read": "api",
+    "show": "report.notebook",
+    "to_frames": "api",
+    "write": "api",
+}
 
 if "spacy" in sys.modules:
     # Registers the Doc extensions, which otherwise wait for the first pipeline.
