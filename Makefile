@@ -4,8 +4,8 @@ BIN := .venv/bin
 .PHONY: demo test
 
 demo: .venv/installed
-	$(BIN)/nlpfcis annotate assets/sample-paper.tsv -o out
-	$(BIN)/python scripts/show_findings.py out/sample-paper.tsv
+	$(BIN)/nlpfcis annotate assets/sample-paper.tsv assets/abstracts -o out/demo
+	$(BIN)/nlpfcis report out/demo -o out/report.html --title "Five abstracts"
 
 test: .venv/installed
 	$(BIN)/ruff check .
