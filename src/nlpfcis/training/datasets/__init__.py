@@ -1,0 +1,1 @@
+"""MaChAmp's dataset files: reading them, training on them, and writing predictions in their shape."""
