@@ -4,9 +4,12 @@ import random
 from itertools import combinations
 
 import pytest
+from hypothesis import given, settings
 from playwright.sync_api import expect
 
 from nlpfcis.corpus.record import Mention, Record, Relation
+from nlpfcis.report.display import with_spacing
+from strategies import corpora
 
 expect.set_options(timeout=30_000)
 CORPUS = [
@@ -222,3 +225,18 @@ def test_a_corpus_without_annotations(report):
     go(page, "Documents")
     page.locator(".document").first.click()
     expect(page.locator(".reader h2")).to_have_text("empty")
+
+
+@given(corpora)
+@settings(max_examples=10)
+def test_the_reader_keeps_every_character_and_marks_each_mention(report, records):
+    record = max(records, key=lambda record: len(record.mentions or ()))
+    page = report([record])
+    page.locator(".document").dispatch_event("click")
+    text, starts, ends = with_spacing(record).text()
+    assert page.locator(".text").text_content() == text[len(record.indent) :]
+    # A mention that crosses another is in pieces, of which only the last has a tag.
+    assert page.locator("mark[data-tag]").count() >= len(record.mentions or ())
+    assert len("".join(texts(page, "mark"))) == sum(
+        ends[m.end - 1] - starts[m.start] for m in record.mentions or ()
+    )
