@@ -1,0 +1,41 @@
+"""Scoring summaries, without regard to case."""
+
+import re
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import Any
+
+from spacy.training import Example
+from spacy.util import registry
+
+from ...annotations.summary import get_summary
+from ..base import Scorer
+from ..overlap import corpus_bleu, rouge_l, sentence_bleu
+from .words import comment_words
+
+SCORES = ("summary_bleu", "summary_sentence_bleu", "summary_rouge_l")
+# ROUGE counts no punctuation.
+_ROUGE_WORD = re.compile(r"[^\W_]+")
+
+
+@registry.scorers("nlpfcis.summary_scorer.v1")
+def make_summary_scorer() -> Scorer:
+    return score_examples
+
+
+def score_examples(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+    pairs = [(get_summary(example.predicted) or "", get_summary(example.reference)) for example in examples]
+    known = [(output, reference) for output, reference in pairs if reference]
+    return score_summaries(*zip(*known, strict=True)) if known else dict.fromkeys(SCORES)
+
+
+def score_summaries(outputs: Sequence[str], references: Sequence[str]) -> dict[str, float]:
+    pairs = [
+        (output.lower(), reference.lower()) for output, reference in zip(outputs, references, strict=True)
+    ]
+    scores = (
+        corpus_bleu(outputs, references, lowercase=True),
+        fmean(sentence_bleu(*map(comment_words, pair)) for pair in pairs),
+        fmean(rouge_l(*map(_ROUGE_WORD.findall, pair)) for pair in pairs),
+    )
+    return dict(zip(SCORES, scores, strict=True))
