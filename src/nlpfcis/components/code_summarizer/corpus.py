@@ -27,7 +27,7 @@ def create_code_corpus(path: Path | None, limit: int = 0) -> Reader:
     def read(nlp: Language) -> Iterator[Example]:
         # Each function is one token, which the pipeline's own vocabulary would save with the model.
         vocab = Vocab()
-        for code, summary in islice(read_pairs(path), limit or None):
+        for code, summary in islice(read_pairs(Path(path)), limit or None):
             predicted, reference = (Doc(vocab, words=[code], spaces=[False]) for _ in range(2))
             set_summary(reference, summary)
             yield Example(predicted, reference)

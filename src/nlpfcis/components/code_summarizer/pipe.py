@@ -104,6 +104,7 @@ class CodeSummarizer(TrainablePipe):
         self.stages = stages
         self.scorer = scorer
         self._lexicon: Lexicon | None = None
+        self._cache: dict[str, Features | None] = {}
 
     @property
     def network(self) -> Any:
@@ -114,7 +115,7 @@ class CodeSummarizer(TrainablePipe):
         # Initializing and loading both replace the words.
         if self._lexicon is None or self._lexicon.saved is not self.cfg["words"]:
             self._lexicon = Lexicon(self.cfg["words"])
-            self._cache: dict[str, Features | None] = {}
+            self._cache = {}
         return self._lexicon
 
     def initialize(

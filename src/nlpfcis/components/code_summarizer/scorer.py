@@ -1,7 +1,7 @@
 """Scoring summaries, without regard to case."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -30,12 +30,17 @@ def score_examples(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
 
 
 def score_summaries(outputs: Sequence[str], references: Sequence[str]) -> dict[str, float]:
-    pairs = [
-        (output.lower(), reference.lower()) for output, reference in zip(outputs, references, strict=True)
-    ]
     scores = (
         corpus_bleu(outputs, references, lowercase=True),
-        fmean(sentence_bleu(*map(comment_words, pair)) for pair in pairs),
-        fmean(rouge_l(*map(_ROUGE_WORD.findall, pair)) for pair in pairs),
+        fmean(map(sentence_bleu, _split(outputs, comment_words), _split(references, comment_words))),
+        mean_rouge_l(outputs, references),
     )
     return dict(zip(SCORES, scores, strict=True))
+
+
+def mean_rouge_l(outputs: Sequence[str], references: Sequence[str]) -> float:
+    return fmean(map(rouge_l, _split(outputs, _ROUGE_WORD.findall), _split(references, _ROUGE_WORD.findall)))
+
+
+def _split(texts: Sequence[str], words: Callable[[str], list[str]]) -> list[list[str]]:
+    return [words(text.lower()) for text in texts]
