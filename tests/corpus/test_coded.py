@@ -1,5 +1,7 @@
 """The shortcut through clean tables gives exactly what the full reader does."""
 
+from contextlib import suppress
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -49,8 +51,13 @@ def test_it_agrees_with_the_full_reader(table, chunk, tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(coded, "_CHUNK_BYTES", chunk)
+        patch.setattr("nlpfcis.files.reading.SHORTCUT_BYTES", 0)
         assert outcome(lambda: nlpfcis.read(path, Vocab())) == expected
         assert outcome(through_docbin) == expected
+        with suppress(coded.IrregularError):
+            assert [record for batch in coded.read_coded(Source(path)) for record in batch.records()] == read(
+                path
+            )
 
 
 def test_a_clean_table_takes_the_shortcut():
@@ -58,7 +65,8 @@ def test_a_clean_table_takes_the_shortcut():
     assert batch.tokens.strings(batch.documents[0].rows)[1:3] == ["12", '"']
 
 
-def test_clean_and_other_inputs_share_one_docbin(tmp_path):
+def test_clean_and_other_inputs_share_one_docbin(tmp_path, monkeypatch):
+    monkeypatch.setattr("nlpfcis.files.reading.SHORTCUT_BYTES", 0)
     paths = [SAMPLES / name for name in ("lone-quote.tsv", "multiword.conllu", "words-that-look-empty.tsv")]
     nlpfcis.write(nlpfcis.read(paths), tmp_path / "a.spacy")
     docs = DocBin().from_disk(tmp_path / "a.spacy").get_docs(Vocab())

@@ -39,7 +39,8 @@ VARIANTS = {
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_table_as_people_save_it(variant, block, tmp_path, monkeypatch):
     expected = read(CLEAN)
-    monkeypatch.setattr(grid, "_BLOCK_CHARACTERS", block)
+    monkeypatch.setattr(grid, "BLOCK_CHARACTERS", block)
+    monkeypatch.setattr("nlpfcis.corpus.source.BLOCK_CHARACTERS", block)
     assert read(saved(tmp_path, "a.txt", VARIANTS[variant])) == expected
 
 

@@ -1,5 +1,7 @@
 """spaCy's DocBin as a corpus format. A large one is a folder of shards."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -33,17 +35,27 @@ def read(source: Source) -> Iterator[Record]:
 
 def read_docs(source: Source, vocab: Vocab) -> Iterator[Doc]:
     try:
-        stored = DocBin(store_user_data=True).from_disk(source.path)
-        for number, (doc, table) in enumerate(zip(stored.get_docs(vocab), stored.tokens, strict=False), 1):
-            # spaCy makes a sentence of each tree, which is too many where the parse is partial.
-            if IDS["SENT_START"] in stored.attrs and doc.has_annotation("DEP"):
-                flags: Any = table.take([stored.attrs.index(IDS["SENT_START"])], axis=1)
-                doc.from_array(["SENT_START"], flags)
+        for number, doc in enumerate(from_bytes(source.path.read_bytes(), vocab), 1):
             mark_given(doc)
             remember(doc, "id", recall(doc, "id") or f"{source.stem}-{number}")
             yield doc
     except (LookupError, TypeError, ValueError) as error:
         raise CorpusError(f"this is not a DocBin, or it is damaged: {error}", source.path) from None
+
+
+def from_bytes(content: bytes, vocab: Vocab) -> Iterator[Doc]:
+    stored = DocBin(store_user_data=True).from_bytes(content)
+    for doc, table in zip(stored.get_docs(vocab), stored.tokens, strict=False):
+        # spaCy makes a sentence of each tree, which is too many where the parse is partial.
+        if IDS["SENT_START"] in stored.attrs and doc.has_annotation("DEP"):
+            flags: Any = table.take([stored.attrs.index(IDS["SENT_START"])], axis=1)
+            doc.from_array(["SENT_START"], flags)
+        yield doc
+
+
+def to_bytes(docs: Iterable[Doc], left_out: Counter[str]) -> bytes:
+    (shard,) = _fill(docs, _DOC_ATTRS, left_out, math.inf)
+    return shard.to_bytes()
 
 
 def write(records: Iterable[Record | Batch], target: Target) -> None:
@@ -54,17 +66,19 @@ def write(records: Iterable[Record | Batch], target: Target) -> None:
             vocab = vocab if len(vocab) < 200_000 else Vocab()
             yield record if isinstance(record, Batch) else to_doc(record, vocab)
 
-    _save(_fill(parts(), _RECORD_ATTRS, target), target)
+    _save(_fill(parts(), _RECORD_ATTRS, target.left_out, SHARD_TOKENS), target)
 
 
 def write_docs(docs: Iterable[Doc], target: Target) -> None:
-    _save(_fill(docs, _DOC_ATTRS, target), target)
+    _save(_fill(docs, _DOC_ATTRS, target.left_out, SHARD_TOKENS), target)
 
 
-def _fill(items: Iterable[Doc | Batch], attrs: list[str], target: Target) -> Iterator[Shard]:
+def _fill(
+    items: Iterable[Doc | Batch], attrs: list[str], left_out: Counter[str], size: float
+) -> Iterator[Shard]:
     shard = Shard(attrs)
     for item in items:
-        if shard.size >= SHARD_TOKENS:
+        if shard.size >= size:
             yield shard
             shard = Shard(attrs)
         if isinstance(item, Batch):
@@ -74,7 +88,7 @@ def _fill(items: Iterable[Doc | Batch], attrs: list[str], target: Target) -> Ite
             user_data = srsly.msgpack_dumps(item.user_data) if item.user_data else None
         except TypeError:
             user_data = None
-            target.left_out["values of custom extensions"] += len(item.user_data)
+            left_out["values of custom extensions"] += len(item.user_data)
         shard.add_doc(item, user_data)
     yield shard
 

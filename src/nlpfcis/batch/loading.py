@@ -16,7 +16,7 @@ def load_pipeline(
     name: str, encoder: str | None = None, *, precision: str | None = None, gpu_id: int = -1
 ) -> Language:
     if gpu_id >= 0:
-        _use_gpu(gpu_id)
+        use_gpu(gpu_id)
     overrides = {"components.encoder.model.name": encoder} if encoder else {}
     try:
         if precision and (folder := pipeline_folder(name)):
@@ -27,7 +27,7 @@ def load_pipeline(
         raise CorpusError(f"Cannot load the pipeline {name!r}. {str(error).strip()}") from None
 
 
-def _use_gpu(number: int) -> None:
+def use_gpu(number: int) -> None:
     try:
         spacy.require_gpu(number)
     except (RuntimeError, ValueError) as error:

@@ -1,102 +1,141 @@
 """Converting or annotating many files, each on its own."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import warnings
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing
 from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
 
 from ..corpus.errors import CorpusError
-from ..corpus.record import Record
-from ..files.converting import convert
 from ..files.inputs import Input
-from ..files.reading import format_of, read_docs
-from ..files.writing import write_docs
+from ..files.reading import format_of
+from .journal import Journal
+from .leftovers import clear, find_leftovers
 from .plan import Job, plan
-
-if TYPE_CHECKING:
-    from .annotate import Annotator
-
-
-@dataclass
-class Totals:
-    files: int = 0
-    documents: int = 0
-    tokens: int = 0
-    mentions: int = 0
-    entities: int = 0
-    relations: int = 0
-    failures: list[str] = field(default_factory=list)
-
-    def add(self, other: "Totals") -> None:
-        for name, value in vars(other).items():
-            setattr(self, name, getattr(self, name) + value)
-
-
-class Progress(Protocol):
-    def start(self, files: int) -> None: ...
-    def advance(self, *, files: int = 0, tokens: int = 0) -> None: ...
+from .pools import LocalPool, Pool, count_cores, default_workers
+from .settings import Recipe
+from .sharing import Queue
+from .tasks import Files, Join, Outcome, Task, describe
+from .totals import Progress, Totals
+from .worker import perform
 
 
 class Run:
-    """One bad file does not stop the others; it leaves no output and is listed in `totals.failures`."""
+    """One bad file does not stop the others; it leaves no output and is listed in `failures`."""
 
-    def __init__(self, inputs: list[Input], folder: Path, format: str, progress: Progress) -> None:
+    # After so many deaths of workers, with no task finished yet, the files are not the cause.
+    MOST_DEATHS = 10
+
+    def __init__(self, inputs: list[Input], folder: Path, recipe: Recipe) -> None:
         self.totals = Totals()
-        self._format = format
-        self._progress = progress
-        self._sources = {path.resolve() for item in inputs for path in item.paths()}
-        readable = [item for item in inputs if self._attempt(format_of, item)]
-        self.jobs = plan(readable, folder, format)
-        if not self.jobs and not self.totals.failures:
+        self.progress = Progress()
+        self._recipe = recipe
+        self._journal = Journal(folder)
+        self._unreadable: list[str] = []
+        self._failures: dict[Path, str] = {}
+        # The outputs whose parts no later run could use.
+        self._settled: set[Path] = set()
+        self._deaths = 0
+        inputs = self._journal.without_outputs(inputs, recipe.format)
+        readable = list(filter(self._is_readable, inputs))
+        self._jobs = plan(readable, folder, recipe.format, (item for item in inputs if not item.format))
+        if not self._jobs and not self._unreadable:
             raise CorpusError("None of the input files is a corpus.")
+        self._settled.update(job.output for job in self._jobs if self._is_done(job))
+        self.totals.skipped = len(self._settled)
+        self._pending = [job for job in self._jobs if job.output not in self._settled]
+        self.progress.all_files = len(self._pending)
+        self.progress.all_work = sum(job.weight for job in self._pending)
 
-    def convert(self) -> None:
-        def convert_one(job: Job, counts: Totals) -> None:
-            convert([job.input], job.output, self._format, self._sources, partial(self._count, counts))
+    @property
+    def failures(self) -> list[str]:
+        return [*self._unreadable, *filter(None, (self._failures.get(job.output) for job in self._jobs))]
 
-        self._each(convert_one)
-
-    def annotate(self, annotator: "Annotator") -> None:
-        def annotate_one(job: Job, counts: Totals) -> None:
-            docs = annotator(read_docs(job.input, annotator.nlp.vocab))
-            write_docs(map(partial(self._count, counts), docs), job.output, self._format, self._sources)
-
-        self._each(annotate_one)
-
-    def _each(self, work: Callable[[Job, Totals], None]) -> None:
-        def finish(job: Job) -> None:
-            work(job, counts := Totals(files=1))
-            self.totals.add(counts)
-
-        self._progress.start(len(self.jobs))
-        for job in self.jobs:
-            self._attempt(finish, job)
-            self._progress.advance(files=1)
-
-    def _attempt(self, function: Callable[..., object], argument: object) -> object:
+    def finish(self, workers: int | None = None, scheduler: str | None = None) -> None:
+        """Do what is not done yet. By default, with as many workers as suit the machine and the job."""
         try:
-            return function(argument)
-        except CorpusError as error:
-            self.totals.failures.append(str(error))
-        except OSError as error:
-            self.totals.failures.append(
-                f"{error.filename}: {error.strerror}." if error.filename else str(error)
-            )
-        return None
+            if self._pending and scheduler:
+                self._finish_on_cluster(scheduler)
+            elif self._pending:
+                self._finish_here(workers or default_workers(self.progress.all_work, self._recipe.settings))
+        finally:
+            for output, paths in find_leftovers(job.output for job in self._jobs).items():
+                clear(path for path in paths if path.suffix == ".tmp" or output in self._settled)
 
-    def _count(self, counts: Totals, part: Any) -> Any:
-        """Add a Record, a coded batch or a Doc to the counts, and hand it on."""
-        documents, mentions, relations = 1, None, None
-        if isinstance(part, Record):
-            tokens, mentions, relations = len(part.tokens), part.all_mentions(), part.relations
-        elif hasattr(part, "documents"):
-            documents, tokens = len(part.documents), len(part.tokens.codes)
+    def _finish_on_cluster(self, address: str) -> None:
+        from .cluster import ClusterPool
+
+        with closing(
+            ClusterPool(address, self._journal.path, uses_torch=bool(self._recipe.settings))
+        ) as pool:
+            self._journal.create()
+            self._share_out(self._queue(max(2, pool.workers)), pool)
+
+    def _finish_here(self, workers: int) -> None:
+        queue = self._queue(workers)
+        # There may be fewer tasks than workers, and one alone is not worth a process.
+        queue.put_back(first := list(islice(queue, workers)))
+        if len(first) > 1:
+            with closing(LocalPool(len(first), max(1, count_cores() // len(first)))) as pool:
+                self._share_out(queue, pool)
+        for task in queue:
+            self._record(queue, task, perform(self._recipe, task, partial(self.progress.watch, task.weight)))
+
+    def _share_out(self, queue: Queue, pool: Pool) -> None:
+        running: dict[Future, Task] = {}
+        while True:
+            for task in islice(queue, max(0, pool.capacity() - len(running))):
+                running[pool.submit(partial(perform, self._recipe, task))] = task
+            if not running:
+                return
+            # Not for long, as workers may join a cluster meanwhile.
+            for future in wait(running, 5, FIRST_COMPLETED).done:
+                task = running.pop(future)
+                if outcome := pool.result(future):
+                    self._record(queue, task, outcome)
+                else:
+                    self._retry(queue, task)
+
+    def _queue(self, workers: int) -> Queue:
+        return Queue(self._pending, self._recipe, workers, self._failures, self.progress)
+
+    def _record(self, queue: Queue, task: Task, outcome: Outcome) -> None:
+        self._journal.add(outcome.done)
+        self._settled.update(outcome.done, outcome.hopeless)
+        queue.record(task, outcome)
+        for output, failure in outcome.failures.items():
+            self._failures.setdefault(output, failure)
+        for note, category in outcome.notes:
+            warnings.warn(note, category, stacklevel=1)
+        if outcome.done:
+            self.totals.add(outcome.totals)
+            self.totals.files += len(outcome.done)
+        self.progress.files = self.totals.files + len(self._failures)
+        self.progress.advance(0 if isinstance(task, Join) else outcome.totals.tokens, task.weight)
+
+    def _retry(self, queue: Queue, task: Task) -> None:
+        """Files that went together are tried one by one, and one that is alone gets a second chance."""
+        self._deaths += 1
+        task.deaths += 1
+        if self._deaths > self.MOST_DEATHS and not self.progress.tokens:
+            raise CorpusError("The workers keep dying. If they run out of memory, use fewer with --workers.")
+        if len(task.jobs) > 1:
+            queue.put_back([Files([job], job.weight) for job in task.jobs])
+        elif task.deaths == 1:
+            queue.put_back([task])
         else:
-            from ..annotations import get_mentions, get_relations
+            (job,) = task.jobs
+            failure = f"{job.input.source.path}: two workers died on this file, perhaps for lack of memory."
+            self._record(queue, task, Outcome(failures={job.output: failure}))
 
-            tokens, mentions, relations = len(part), get_mentions(part), get_relations(part)
-        entities = {mention.entity for mention in mentions or ()} - {""}
-        counts.add(Totals(0, documents, tokens, len(mentions or ()), len(entities), len(relations or ())))
-        self._progress.advance(tokens=tokens)
-        return part
+    def _is_readable(self, item: Input) -> bool:
+        try:
+            return format_of(item) is not None
+        except Exception as error:
+            self._unreadable.append(describe(error, item.source.path))
+            return False
+
+    def _is_done(self, job: Job) -> bool:
+        entry = self._journal.get(job.output)
+        return entry is not None and entry.stamp == job.stamp(self._recipe) and entry.is_intact(job.output)

@@ -1,13 +1,15 @@
-"""What `annotate` is asked to do, as plain data that can travel to a worker."""
+"""What a command is asked to do, as plain data that can travel to a worker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
+
+from .digests import combine, digest, own_code
 
 
 @dataclass(frozen=True)
 class Settings:
-    """model: None marks the dictionaries' terms and nothing else. labels: as typed, with commas."""
+    """Those of `annotate`. Without a model only terms are marked. `labels` is as it was typed."""
 
     model: str | None
     encoder: str | None = None
@@ -17,6 +19,41 @@ class Settings:
     overwrite: bool = False
     labels: str | None = None
     min_score: float = 0.0
+
+    def absolute(self) -> "Settings":
+        """For a worker in another working directory."""
+        model, encoder = self.model, self.encoder
+        return replace(
+            self,
+            model=str(Path(model).absolute()) if model and Path(model, "config.cfg").is_file() else model,
+            encoder=str(Path(encoder).absolute()) if encoder and Path(encoder).is_dir() else encoder,
+            dictionaries=tuple(path.absolute() for path in self.dictionaries),
+        )
+
+    def stamp(self) -> str:
+        """Follows the content of the files that these name, not where they are."""
+        folder = pipeline_folder(self.model) if self.model else None
+        model = digest(folder) if folder else self.model
+        encoder = self.encoder and (digest(Path(self.encoder)) or self.encoder)
+        return combine(
+            replace(self, model=model, encoder=encoder, dictionaries=()), *map(digest, self.dictionaries)
+        )
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All but the input that decides an output. Without `settings`, files are only converted."""
+
+    format: str
+    lang: str | None
+    settings: Settings | None
+    code: str
+    stamp: str
+
+    @classmethod
+    def make(cls, format: str, lang: str | None, settings: Settings | None) -> "Recipe":
+        stamp = combine(own_code(), format, lang, settings and settings.stamp())
+        return cls(format, lang, settings, own_code(), stamp)
 
 
 def pipeline_folder(name: str) -> Path | None:

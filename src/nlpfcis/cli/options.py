@@ -27,6 +27,15 @@ Columns = Annotated[
     str | None,
     typer.Option(metavar="A,B,C", help="The columns of a table without a header, as in token,pos,lemma."),
 ]
+Workers = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", min=1, help="Processes to work in. By default what suits the machine and the job."
+    ),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on the Dask cluster that has this scheduler.")
+]
 
 
 def split_names(names: str | None) -> list[str] | None:

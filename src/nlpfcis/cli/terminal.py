@@ -3,13 +3,15 @@
 import sys
 import time
 import warnings
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import typer
 
-from ..batch.run import Totals
+from ..batch.totals import Progress, Totals
 from ..corpus.errors import CorpusError, CorpusWarning
 
 
@@ -20,8 +22,6 @@ class Terminal:
         self._verb = verb
         self._output = output
         self._stack = ExitStack()
-        self._bar: Any = None
-        self._tokens = 0
         self._started = time.perf_counter()
 
     def __enter__(self) -> Self:
@@ -36,44 +36,44 @@ class Terminal:
             print(error, file=sys.stderr)
             raise typer.Exit(1)
 
-    def start(self, files: int) -> None:
-        self._started = time.perf_counter()
-        if sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+    @contextmanager
+    def showing(self, progress: Progress) -> Iterator[None]:
+        """A line that follows the run, if there is someone to see it."""
+        if not sys.stderr.isatty():
+            yield
+            return
+        from rich.console import Console
+        from rich.live import Live
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
 
-            columns = (
-                BarColumn(),
-                MofNCompleteColumn(),
-                "files",
-                "{task.description}",
-                TimeRemainingColumn(),
-            )
-            self._bar = self._stack.enter_context(
-                Progress(*columns, console=Console(stderr=True), transient=True)
-            )
-            self._task = self._bar.add_task("", total=files)
+        def line() -> Table:
+            table = Table.grid(padding=(0, 1))
+            table.add_row(ProgressBar(progress.all_work, progress.work, width=16), _status(progress))
+            return table
 
-    def advance(self, *, files: int = 0, tokens: int = 0) -> None:
-        self._tokens += tokens
-        if self._bar is not None:
-            rate = self._tokens / (time.perf_counter() - self._started)
-            self._bar.update(
-                self._task, advance=files, description=f"{self._tokens:,} tokens, {rate:,.0f} a second"
-            )
+        with Live(console=Console(stderr=True), get_renderable=line, transient=True, refresh_per_second=2):
+            yield
 
-    def summarize(self, totals: Totals) -> None:
-        """Ends the command with status 1 if any file failed."""
-        self._stack.close()
+    def summarize(self, totals: Totals, failures: list[str]) -> None:
         if totals.files:
             seconds = time.perf_counter() - self._started
             read = _counts(totals, file="files", document="documents", token="tokens")
             found = _counts(totals, mention="mentions", entity="entities", relation="relations")
             print(f"{self._verb} {read} in {seconds:.1f} s: {found}. The output is in {self._output}.")
-        for failure in totals.failures:
+        if totals.skipped:
+            files = _counts(Totals(totals.skipped), file="files")
+            print(f"Skipped {files}, already finished in {self._output}.")
+        for failure in failures:
             print(failure, file=sys.stderr)
-        if totals.failures:
-            raise typer.Exit(1)
+
+
+def _status(progress: Progress) -> str:
+    status = f"{progress.files:,}/{progress.all_files:,} files, {progress.tokens:,} tokens"
+    if (estimate := progress.estimate()) is None:
+        return status
+    rate, seconds = estimate
+    return f"{status}, {rate:,.0f} a second, {timedelta(seconds=round(seconds))} left"
 
 
 def _counts(totals: Totals, **plurals: str) -> str:

@@ -71,7 +71,7 @@ def _zip_format(path: Path) -> str:
 
 
 def _json_format(source: Source) -> str:
-    for _, first in objects(source):
+    for _, first, _ in objects(source):
         for name, fits in _JSON.items():
             if fits(first):
                 return name

@@ -8,18 +8,18 @@ from itertools import chain, count, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
+from . import limits
 from .errors import CorpusError
-from .source import Source
+from .source import BLOCK_CHARACTERS, Source
 from .tags import TAG
 
 DELIMITERS = "\t,;| "
 # How far down a header may be, in lines.
 HEADER_LINES = 50
-_BLOCK_CHARACTERS = 1 << 20
 _HEADER_CHARACTERS = 20_000
 _BLOCK_ROWS = 20_000
 _NAME_WORDS = 5
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 
 class Block(NamedTuple):
@@ -142,61 +142,55 @@ def to_blocks(path: Path, header: list[str], rows: Iterable[tuple[int, list[str]
 
 def _plain_blocks(source: Source, header: Header) -> Iterator[Block]:
     delimiter, width = header.delimiter, len(header.names)
-    with source.open() as file:
-        for _ in range(header.line):
-            file.readline()
-        first = header.line + 1
-        while text := (file.read(_BLOCK_CHARACTERS) + file.readline()):
-            text = text.removesuffix("\n")
-            lines = text.split("\n")
-            numbers = range(first, first + len(lines))
-            first = numbers.stop
-            # One split of the whole block is several times faster than a split of each line.
-            if set(map(str.count, lines, repeat(delimiter))) == {width - 1}:
-                fields = text.replace("\n", delimiter).split(delimiter)
-                columns = [fields[index::width] for index in range(width)]
-                if {"", column_key(header.names[0])}.isdisjoint(map(column_key, set(columns[0]))):
-                    yield Block(numbers, columns)
-                    continue
-            rows = (line.split(delimiter) for line in lines)
-            yield from to_blocks(source.path, header.names, zip(numbers, rows, strict=True))
+    for first, text in source.blocks(header.line):
+        lines = text.split("\n")
+        numbers = range(first, first + len(lines))
+        # One split of the whole block is several times faster than a split of each line.
+        if set(map(str.count, lines, repeat(delimiter))) == {width - 1}:
+            fields = text.replace("\n", delimiter).split(delimiter)
+            columns = [fields[index::width] for index in range(width)]
+            if {"", column_key(header.names[0])}.isdisjoint(map(column_key, set(columns[0]))):
+                yield Block(numbers, columns)
+                continue
+        rows = (line.split(delimiter) for line in lines)
+        yield from to_blocks(source.path, header.names, zip(numbers, rows, strict=True))
 
 
 def _quoted_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
-    with source.open() as file:
-        lines = islice(file, header.line, None)
-        reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True)
-        line = header.line + 1
-        try:
-            for row in reader:
-                yield line, row
-                line = header.line + reader.line_num + 1
-        except csv.Error as error:
-            cause = f'a quoted field does not end properly ({error}). A lone quotation mark is written """".'
-            raise CorpusError(cause, source.path, line) from None
+    # The csv module's limit is for the whole process, and would refuse a long doc.meta field.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+    lines = (f"{line}\n" for _, text in source.blocks(header.line) for line in text.split("\n"))
+    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True)
+    line = header.line + 1
+    try:
+        for row in reader:
+            yield line, row
+            line = header.line + reader.line_num + 1
+    except csv.Error as error:
+        cause = f'a quoted field does not end properly ({error}). A lone quotation mark is written """".'
+        raise CorpusError(cause, source.path, line) from None
 
 
 def _is_quoted(source: Source, header: Header) -> bool:
     """Whether a spreadsheet or pandas wrote the tabs. They wrap any field with a quotation mark."""
     needed = False
-    with source.open() as file:
-        if header.line and '"' in next(islice(file, header.line - 1, None)):
+    edges = ("", "\n", header.delimiter)
+    for first, text in source.blocks(max(0, header.line - 1)):
+        if first == header.line and '"' in text.partition("\n")[0]:
             return True
-        while text := (file.read(_BLOCK_CHARACTERS) + file.readline()):
-            end = 0
-            while (at := text.find('"', end)) >= 0:
-                field = _QUOTED.match(text, at)
-                edges = ("", "\n", header.delimiter)
-                if (
-                    not field
-                    or text[at - 1 : at] not in edges
-                    or text[field.end() : field.end() + 1] not in edges
-                ):
-                    return False
-                if "\n" in field[0] or header.delimiter in field[0]:
-                    return False
-                # Excel wraps a field with a comma too.
-                needed, end = needed or not set('",').isdisjoint(field[0][1:-1]), field.end()
+        end = 0
+        while (at := text.find('"', end)) >= 0:
+            field = _QUOTED.match(text, at)
+            if (
+                not field
+                or text[at - 1 : at] not in edges
+                or text[field.end() : field.end() + 1] not in edges
+            ):
+                return False
+            if "\n" in field[0] or header.delimiter in field[0]:
+                return False
+            # Excel wraps a field with a comma too.
+            needed, end = needed or not set('",').isdisjoint(field[0][1:-1]), field.end()
     return needed
 
 
@@ -208,8 +202,9 @@ def _read_run_together(source: Source, header: Header, least: int) -> Grid:
             for _ in range(header.line - 1):
                 file.readline()
             line, unfinished = header.line, ""
-            while text := file.readline(_BLOCK_CHARACTERS):
+            while text := file.readline(BLOCK_CHARACTERS):
                 *whole, unfinished = re.split(r"[ \t\n]", unfinished + text)
+                limits.check_line(len(unfinished), source.path, line)
                 yield from zip(repeat(line), filter(None, whole))
                 line += text.endswith("\n")
             if unfinished:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import accumulate, chain
 from typing import Any, TextIO
 
+from . import limits
 from .errors import CorpusError
 from .record import Record
 from .source import Source
@@ -15,10 +16,11 @@ _BLOCK = 1 << 20
 # Some corpora have raw line breaks inside their strings.
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN_OBJECTS = re.compile(r"[\s\ufeff,\[\]]*")
+_TOO_DEEP = f"the JSON is nested more than {limits.JSON_DEPTH} levels deep"
 
 
-def objects(source: Source) -> Iterator[tuple[int, Json]]:
-    """Each top-level object and its line, be they in a list or on lines. Only one is in memory at a time."""
+def objects(source: Source) -> Iterator[tuple[int, Json, str]]:
+    """Each top-level object with its line and its text, be they in a list or on lines. One at a time."""
     with source.open() as file:
         text, at, line, depth = "", 0, 1, 0
         while True:
@@ -31,7 +33,9 @@ def objects(source: Source) -> Iterator[tuple[int, Json]]:
             except json.JSONDecodeError as error:
                 # Only an error near the end of what was read can be mended by reading more.
                 cut_short = len(text) - error.pos < 16 or error.msg.startswith("Unterminated")
-                if cut_short and (more := file.read(max(_BLOCK, len(text) - at))):
+                limits.check_json(len(text) - at if cut_short else 0, source.path, line)
+                wanted = min(max(_BLOCK, len(text) - at), limits.JSON_CHARACTERS + 1 - (len(text) - at))
+                if cut_short and (more := file.read(wanted)):
                     text, at = text[at:] + more, 0
                     continue
                 if at == len(text) and not depth:
@@ -39,29 +43,42 @@ def objects(source: Source) -> Iterator[tuple[int, Json]]:
                 cause = "the file ends too early" if error.pos == len(text) else error.msg.removesuffix(" at")
                 line += text.count("\n", at, error.pos)
                 raise CorpusError(f"not valid JSON: {cause}.", source.path, line) from None
-            except (RecursionError, ValueError):
-                raise CorpusError(
-                    "the JSON is nested too deeply, or a number is too long.", source.path, line
-                ) from None
+            except RecursionError:
+                raise CorpusError(f"{_TOO_DEEP}.", source.path, line) from None
+            except ValueError:
+                raise CorpusError("a number in the JSON is too long.", source.path, line) from None
             if not isinstance(value, dict):
                 raise CorpusError("expected a JSON object for each document.", source.path, line)
-            yield line, value
+            yield line, value, text[at:end]
             line += text.count("\n", at, end)
             at = end
+
+
+def excerpts(source: Source) -> Iterator[tuple[tuple[int, int, str], int]]:
+    """Each object's number, line and text, and its length."""
+    for number, (line, _, text) in enumerate(objects(source), 1):
+        yield (number, line, text), len(text)
 
 
 def parse_objects(
     source: Source, parse: Callable[[Json, str], Record | Iterable[Record]]
 ) -> Iterator[Record]:
     """The Records that `parse` makes of each object, given an id to use if the object has none."""
-    for number, (line, data) in enumerate(objects(source), 1):
+    numbered = (
+        ((number, line, data) for number, (line, data, _) in enumerate(objects(source), 1))
+        if source.excerpts is None
+        else ((number, line, _DECODER.decode(text)) for number, line, text in source.excerpts)
+    )
+    for number, line, data in numbered:
         try:
             parsed = parse(data, f"{source.stem}-{number}")
             records = [parsed] if isinstance(parsed, Record) else list(parsed)
             for record in records:
                 _check(record)
+        except RecursionError:
+            raise CorpusError(f"{_TOO_DEEP}.", source.path, line) from None
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
-            cause = str(error)
+            cause = str(error).removesuffix(".")
             if isinstance(error, KeyError):
                 cause = f"the field {error} is missing"
             elif not isinstance(error, ValueError):
@@ -96,6 +113,8 @@ def sentence_record(doc_id: object, sentences: list[list[str]]) -> Record:
 
 def _check(record: Record) -> None:
     """JSON can hold any value anywhere, so nothing about a Record made from it is certain."""
+    if limits.is_too_deep(record.meta):
+        raise ValueError(_TOO_DEEP)
     mentions, relations = record.mentions or [], record.relations or []
     strings = [*record.tokens, *record.labels()]
     if not all(isinstance(string, str) and string for string in strings):

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 
+from .limits import check_text
 from .record import Mention, Record, uncrossed
 from .source import Splitter
 
@@ -16,6 +17,7 @@ def from_text(doc_id: object, text: str, split: Splitter, spans: Sequence[Mentio
     """`spans` count characters. A token that one of them begins or ends in is split there."""
     if not isinstance(text, str):
         raise ValueError("the text must be a string")
+    check_text(len(text))
     edges, sentences = split(text)
     record = from_edges(doc_id, text, edges, sentences, spans)
     if record.sentence_starts and record.mentions:

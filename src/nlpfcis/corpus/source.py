@@ -1,16 +1,18 @@
 """An input file, and how to read it."""
 
 import gzip
-import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Protocol, TextIO
+from typing import Any, Protocol, TextIO
 
+from . import limits
 from .errors import CorpusError
+
+BLOCK_CHARACTERS = 1 << 20
 
 
 class Splitter(Protocol):
@@ -32,6 +34,8 @@ class Source:
     splitter: Callable[..., Splitter] = field(default=_no_splitter)
     # The columns of a table that has no header.
     columns: Sequence[str] | None = None
+    # Some of what the format's `excerpts` gave, to be read in the place of the whole file.
+    excerpts: list[Any] | None = None
 
     @property
     def stem(self) -> str:
@@ -55,36 +59,66 @@ class Source:
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise CorpusError(f"the gzip file is damaged: {error}.", self.path) from None
 
+    def text(self) -> str:
+        """The file as one document."""
+        with self.open(newline="") as file:
+            text = file.read(limits.TEXT_CHARACTERS + 1)
+        limits.check_text(len(text), self.path)
+        return text
+
+    def blocks(self, skip: int = 0) -> Iterator[tuple[int, str]]:
+        """Many whole lines at a time, less the last one's end, with the number of the first."""
+        with self.open() as file:
+            first = 1
+            while text := (
+                file.read(BLOCK_CHARACTERS if first > skip else 0) + file.readline(limits.LINE_CHARACTERS + 1)
+            ):
+                text = text.removesuffix("\n")
+                last = first + text.count("\n")
+                limits.check_line(len(text) - text.rfind("\n") - 1, self.path, last)
+                if first > skip:
+                    yield first, text
+                first = last + 1
+
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered from 1, without their ends."""
-        with self.open() as file:
-            for number, line in enumerate(file, 1):
+        for first, text in self.blocks():
+            for number, line in enumerate(text.split("\n"), first):
                 # Files joined with `cat` have a byte order mark each.
-                yield number, line.removesuffix("\n").removeprefix("\ufeff")
+                yield number, line.removeprefix("\ufeff")
 
     def paragraphs(self) -> Iterator[list[tuple[int, str]]]:
         """Each run of lines that are not blank."""
         for filled, lines in groupby(self.lines(), key=lambda line: bool(line[1].strip())):
             if filled:
-                yield list(lines)
+                paragraph = list(islice(lines, limits.DOCUMENT_TOKENS + 1))
+                limits.check_document(len(paragraph), self.path, paragraph[0][0])
+                yield paragraph
 
     def _open(self, *, newline: str | None, errors: str) -> TextIO:
         opener = gzip.open if self.path.suffix.lower() == ".gz" else open
         return opener(self.path, "rt", encoding=self.encoding, errors=errors, newline=newline)
 
     def _undecodable_line(self) -> int | None:
-        try:
-            with self._open(newline=None, errors="replace") as file:
-                return next((number for number, line in enumerate(file, 1) if "\ufffd" in line), None)
-        except (UnicodeError, EOFError, OSError, zlib.error):
-            return None
+        line = 1
+        with (
+            suppress(UnicodeError, EOFError, OSError, zlib.error),
+            self._open(newline=None, errors="replace") as file,
+        ):
+            while text := file.read(BLOCK_CHARACTERS):
+                before, found, _ = text.partition("\ufffd")
+                line += before.count("\n")
+                if found:
+                    return line
+        return None
 
 
 def stem(path: Path) -> str:
     """`a` for a.tsv and for a.tsv.gz."""
-    return Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
+    return Path(path.name[:-3]).stem if path.suffix.lower() == ".gz" else path.stem
 
 
 def companion(path: Path, table: str) -> Path:
     """`a.entities.tsv` for `a.tsv` and "entities"."""
-    return path.with_name(f"{stem(path)}.{table}{path.name.removeprefix(stem(path))}")
+    name = stem(path)
+    return path.with_name(f"{name}.{table}{path.name.removeprefix(name)}")

@@ -1,10 +1,12 @@
 """Output files that appear whole or not at all."""
 
 import gzip
+import hashlib
+import os
 import secrets
 import shutil
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -26,6 +28,10 @@ class Target:
         self._outdated: set[Path] = set()
         self._files = ExitStack()
 
+    @property
+    def written(self) -> list[Path]:
+        return list(self._temporary)
+
     def reserve(self, path: Path, replacing: Callable[[Path], bool] | None = None) -> Path:
         """Where to write what is to become `path`. A folder there must hold only what `replacing` knows."""
         self._check(path)
@@ -34,8 +40,9 @@ class Target:
                 raise CorpusError("a folder is in the way of this output.", path)
             for file in path.iterdir():
                 self._check(file)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self._temporary[path] = _hidden(path)
+        if not self._temporary or path.parent != self.path.parent:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        self._temporary[path] = self._hidden()
         return self._temporary[path]
 
     def open(self, path: Path) -> TextIO:
@@ -51,29 +58,57 @@ class Target:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        leftovers = list(self._temporary.values())
+        is_complete = False
         try:
             self._files.close()
-            if error is not None:
-                return
-            for path in self._outdated.difference(self._temporary):
-                path.unlink(missing_ok=True)
-            # The main file comes last: once it is there, so are its companions.
-            for path in sorted(self._temporary, key=lambda path: path == self.path):
-                if path.exists() and (path.is_dir() or self._temporary[path].is_dir()):
-                    leftovers.append(path.rename(_hidden(path)))
-                self._temporary[path].replace(path)
+            is_complete = error is None
         finally:
-            for path in leftovers:
-                if path.is_dir() and not path.is_symlink():
-                    shutil.rmtree(path)
-                else:
-                    path.unlink(missing_ok=True)
+            for path in () if is_complete else self._temporary.values():
+                delete(path)
+        if is_complete:
+            self._commit()
+
+    def _commit(self) -> None:
+        """The main file goes first and comes last, so it never stands beside another run's companions."""
+        stands_alone = {*self._temporary, *self._outdated} <= {self.path}
+        has_folders = self.path.is_dir() or (
+            self.path in self._temporary and self._temporary[self.path].is_dir()
+        )
+        old = None
+        if (has_folders or not stands_alone) and self.path in {*self._temporary, *self._outdated}:
+            old = self.path.rename(self._hidden()) if self.path.exists() else None
+        for path in self._outdated.difference(self._temporary):
+            path.unlink(missing_ok=True)
+        for path in sorted(self._temporary, key=lambda path: path == self.path):
+            self._temporary[path].replace(path)
+        if old:
+            delete(old)
+
+    def _hidden(self) -> Path:
+        return self.path.with_name(f"{hidden_prefix(self.path)}-{secrets.token_hex(8)}.tmp")
 
     def _check(self, path: Path) -> None:
-        if path.resolve() in self._inputs:
+        if self._inputs and path.resolve() in self._inputs:
             raise CorpusError("the output would replace this input. Write somewhere else.", path)
 
 
-def _hidden(path: Path) -> Path:
-    return path.with_name(f".{secrets.token_hex(8)}.tmp")
+def concatenate(parts: Sequence[Path], target: Target, *, header: bool = False) -> None:
+    """header: whether each part begins with the same line, which is then written once."""
+    with target.reserve(target.path).open("wb") as whole:
+        for part in parts:
+            with part.open("rb") as file:
+                if header and whole.tell():
+                    file.readline()
+                shutil.copyfileobj(file, whole)
+
+
+def hidden_prefix(output: Path) -> str:
+    """What the names of an output's unfinished files begin with, so that a later run can clear them away."""
+    return f".nlpfcis-{hashlib.sha256(os.fsencode(output.name)).hexdigest()[:16]}"
+
+
+def delete(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

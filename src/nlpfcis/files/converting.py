@@ -16,8 +16,8 @@ def convert(
     format: str,
     protected: Collection[Path],
     watch: Callable[[Any], None] = lambda part: None,
-) -> None:
-    """`watch` sees each Record, coded batch or Doc on its way."""
+) -> list[Path]:
+    """`watch` sees each Record, coded batch or Doc on its way. Returns what was written."""
 
     def parts(read: Callable[[Input], Iterable[Any]]) -> Iterator[Any]:
         for part in chain.from_iterable(map(read, inputs)):
@@ -26,11 +26,10 @@ def convert(
 
     inputs = list(filter(format_of, inputs))
     if format != "spacy":
-        write_records(parts(read_records), path, format, protected)
-    elif any(item.format == "spacy" for item in inputs):
+        return write_records(parts(read_records), path, format, protected)
+    if any(item.format == "spacy" for item in inputs):
         import spacy
 
         vocab = spacy.blank("xx").vocab
-        write_docs(parts(lambda item: read_docs(item, vocab)), path, format, protected)
-    else:
-        write_records(parts(read_in_bulk), path, format, protected)
+        return write_docs(parts(lambda item: read_docs(item, vocab)), path, format, protected)
+    return write_records(parts(read_in_bulk), path, format, protected)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..corpus.detect import detect
 from ..corpus.errors import CorpusError, warn
+from ..corpus.formats.edinburgh import docstring_files
 from ..corpus.source import Source, companion
 from .formats import check_readable
 from .splitter import Splitters
@@ -27,14 +28,17 @@ class Input:
         path = self.source.path
         pair = [path.with_suffix(".txt"), path.with_suffix(".ann")] if path.suffix in (".txt", ".ann") else []
         tables = [companion(path, "entities"), companion(path, "relations")]
-        if not (beside := [other for other in (*pair, *tables) if other != path and other.is_file()]):
+        docstrings = docstring_files(path)
+        if not (
+            beside := [other for other in (*pair, *tables, *docstrings) if other != path and other.is_file()]
+        ):
             return [path]
         try:
             format = self.format or detect(self.source)
         except CorpusError:
             # Reading the file will say what is wrong with it.
             return [path, *beside]
-        wanted = {"brat": pair, "tsv": tables, "parquet": tables}.get(format, [])
+        wanted = {"brat": pair, "tsv": tables, "parquet": tables, "edinburgh": docstrings}.get(format, [])
         return [path, *(other for other in beside if other in wanted)]
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..corpus.errors import CorpusError
+from ..corpus.limits import check_document
 from ..corpus.raw_text import Edges, is_chinese
 from ..corpus.source import Splitter
 
@@ -25,6 +26,10 @@ class Splitters:
         self.nlp = nlp
         self._blanks: dict[str, Language] = {}
 
+    def __reduce__(self) -> tuple[type, tuple[str | None]]:
+        """Tokenizers stay in the process that made them."""
+        return Splitters, (self._lang,)
+
     def __call__(self, implied: str | None = None) -> Splitter:
         return partial(self._split, implied)
 
@@ -34,6 +39,8 @@ class Splitters:
 
         lang = implied or self._lang or (self.nlp and self.nlp.lang) or ("zh" if is_chinese(text) else "en")
         nlp = self.nlp if self.nlp and self.nlp.lang == lang else self._blank(lang)
+        if lang == "zh":
+            check_document(len("".join(text.split())))
         if isinstance(nlp.tokenizer, Tokenizer):
             text = _LONG_WORD.sub(lambda word: "x" * len(word[0]), text)
         doc = nlp.tokenizer(text)

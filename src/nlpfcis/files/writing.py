@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 
-def write_records(records: Iterable[Record], path: Path, format: str, inputs: Collection[Path] = ()) -> None:
-    """`inputs` are resolved paths that must not be replaced."""
+def write_records(
+    records: Iterable[Record], path: Path, format: str, inputs: Collection[Path] = ()
+) -> list[Path]:
+    """`inputs` are resolved paths that must not be replaced. Returns the files and folders written."""
     writer = module(format)
 
     def tallied() -> Iterator[Record]:
@@ -30,18 +32,17 @@ def write_records(records: Iterable[Record], path: Path, format: str, inputs: Co
     with Target(path, inputs) as target:
         # A DocBin holds everything, and keeps documents apart without ids.
         writer.write(records if format == "spacy" else tallied(), target)
-    _report(target, format)
+    return report(target, format)
 
 
-def write_docs(docs: Iterable["Doc"], path: Path, format: str, inputs: Collection[Path] = ()) -> None:
+def write_docs(docs: Iterable["Doc"], path: Path, format: str, inputs: Collection[Path] = ()) -> list[Path]:
     from ..annotations import docbin, to_record
 
     if format != "spacy":
-        write_records(map(to_record, docs), path, format, inputs)
-        return
+        return write_records(map(to_record, docs), path, format, inputs)
     with Target(path, inputs) as target:
         docbin.write_docs(docs, target)
-    _report(target, format)
+    return report(target, format)
 
 
 def with_distinct_ids(records: Iterable[Record], path: Path | None = None) -> Iterator[Record]:
@@ -62,6 +63,7 @@ def with_distinct_ids(records: Iterable[Record], path: Path | None = None) -> It
         )
 
 
-def _report(target: Target, format: str) -> None:
+def report(target: Target, format: str) -> list[Path]:
     if +target.left_out:
         warn(target.path, f"left out, as {format} cannot hold them: {counted(target.left_out)}.")
+    return target.written

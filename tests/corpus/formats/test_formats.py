@@ -111,7 +111,7 @@ def test_a_span_inside_a_token_splits_it(tmp_path):
         ('{"text": "a"}\n\n{"text": oops}', "line 3: not valid JSON"),
         ('[{"sents": [["a"]]},', "ends too early"),
         ('[{"sents": [["a"]], "vertexSet": [[{"pos": [0, 1]}]]}]', "the field 'sent_id' is missing"),
-        ('{"text": "a", "x": ' + "[" * 100_000, "nested too deeply"),
+        ('{"text": "a", "x": ' + "[" * 100_000, "nested more than 100 levels"),
         ('{"name": "a"}', "no format that nlpfcis reads"),
         ("a\tO\nb\tO\nc\tPERSON\n", "line 3: 'PERSON' is not an entity tag"),
         ("1\ta\t_\t_\t_\t_\t7\tdep\t_\t_\n", "line 1: the head '7'"),

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ...files.formats import check_writable
-from ..options import Columns, Encoding, From, Inputs, Lang, Output, To, split_names
+from ..options import Columns, Encoding, From, Inputs, Lang, Output, Scheduler, To, Workers
 
 
 def annotate(
@@ -46,13 +45,12 @@ def annotate(
     lang: Lang = None,
     encoding: Encoding = "utf-8",
     columns: Columns = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Add entities, coreference and relations, and keep every layer that the input has."""
-    from ...batch.run import Run
     from ...batch.settings import Settings
-    from ...files.inputs import find_inputs
-    from ...files.splitter import Splitters
-    from ..terminal import Terminal
+    from ..jobs import run_job
 
     settings = Settings(
         model or (None if dictionary else "nlpfcis"),
@@ -64,21 +62,15 @@ def annotate(
         labels=labels,
         min_score=min_score,
     )
-    with Terminal("Annotated", output) as terminal:
-        splitters = Splitters(lang)
-        found = find_inputs(
-            inputs,
-            splitters,
-            format=from_format,
-            encoding=encoding,
-            columns=split_names(columns),
-            outside=output,
-        )
-        run = Run(found, output, check_writable(to), terminal)
-        if run.jobs:
-            from ...batch.annotate import Annotator
-
-            annotator = Annotator(settings)
-            splitters.nlp = annotator.nlp if settings.model else None
-            run.annotate(annotator)
-        terminal.summarize(run.totals)
+    run_job(
+        inputs,
+        output,
+        to,
+        settings,
+        from_format=from_format,
+        lang=lang,
+        encoding=encoding,
+        columns=columns,
+        workers=workers,
+        scheduler=scheduler,
+    )

@@ -1,7 +1,6 @@
 """`nlpfcis convert`."""
 
-from ...files.formats import check_writable
-from ..options import Columns, Encoding, From, Inputs, Lang, Output, To, split_names
+from ..options import Columns, Encoding, From, Inputs, Lang, Output, Scheduler, To, Workers
 
 
 def convert(
@@ -12,22 +11,20 @@ def convert(
     lang: Lang = None,
     encoding: Encoding = "utf-8",
     columns: Columns = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Write corpora in another format, and say what it cannot hold."""
-    from ...batch.run import Run
-    from ...files.inputs import find_inputs
-    from ...files.splitter import Splitters
-    from ..terminal import Terminal
+    from ..jobs import run_job
 
-    with Terminal("Converted", output) as terminal:
-        found = find_inputs(
-            inputs,
-            Splitters(lang),
-            format=from_format,
-            encoding=encoding,
-            columns=split_names(columns),
-            outside=output,
-        )
-        run = Run(found, output, check_writable(to), terminal)
-        run.convert()
-        terminal.summarize(run.totals)
+    run_job(
+        inputs,
+        output,
+        to,
+        from_format=from_format,
+        lang=lang,
+        encoding=encoding,
+        columns=columns,
+        workers=workers,
+        scheduler=scheduler,
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, groupby
 
 from ..errors import CorpusError
+from ..limits import check_document
 from ..losses import CROSSED, TOKEN_LAYERS, Layer
 from ..raw_text import is_chinese
 from ..record import Mention, Record, uncrossed
@@ -29,16 +30,19 @@ def read(source: Source) -> Iterator[Record]:
     """Each sentence is a document, until a -DOCSTART- line begins to group them."""
     ids = (f"{source.stem}-{number}" for number in count(1))
     document: list[Sentence] | None = None
+    size = 0
     for paragraph in source.paragraphs():
         for is_start, lines in groupby(paragraph, key=lambda line: line[1].startswith(DOCUMENT_START)):
             if is_start:
                 if document is not None:
                     yield _record(next(ids), document, source)
-                document = []
+                document, size = [], 0
             elif document is None:
                 yield _record(next(ids), [list(lines)], source)
             else:
                 document.append(list(lines))
+                size += len(document[-1])
+                check_document(size, source.path, document[0][0][0])
     if document is not None:
         yield _record(next(ids), document, source)
 

@@ -26,8 +26,7 @@ def read(source: Source) -> Iterator[Record]:
     text_path, path = source.path.with_suffix(".txt"), source.path.with_suffix(".ann")
     if not (text_path.is_file() and path.is_file()):
         raise CorpusError(f"brat needs both {text_path.name} and {path.name}.", source.path)
-    with Source(text_path, source.encoding).open(newline="") as file:
-        text = file.read()
+    text = Source(text_path, source.encoding).text()
     spans: dict[str, Mention] = {}
     relations, equivalences = [], []
     unread: Counter[str] = Counter()

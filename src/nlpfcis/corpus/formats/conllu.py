@@ -7,11 +7,12 @@ from itertools import count
 from typing import TypeVar
 
 from ..errors import CorpusError
+from ..limits import check_document
 from ..losses import Layer
 from ..record import Record
 from ..source import Source
 from ..tags import TagError, from_tags, to_tags
-from ..target import Target
+from ..target import Target, concatenate
 from .conllu_fields import COLUMNS, format_misc, parse_misc
 
 DROPS = (Layer.META, Layer.NESTED, Layer.COREFERENCE, Layer.SCORES, Layer.RELATIONS)
@@ -28,16 +29,18 @@ T = TypeVar("T")
 def read(source: Source) -> Iterator[Record]:
     """Each sentence is a document, until a `# newdoc` comment begins to group them."""
     fallback_ids = (f"{source.stem}-{number}" for number in count(1))
-    doc_id = ""
+    doc_id, size = "", 0
     document: list[Lines] = []
     for lines in source.paragraphs():
         comments = [line for _, line in lines if line[0] == "#"]
         if start := next(filter(None, map(_NEW_DOCUMENT.match, comments)), None):
             if document:
                 yield _record(doc_id, document, source)
-            doc_id, document = start[1] or next(fallback_ids), [lines]
+            doc_id, document, size = start[1] or next(fallback_ids), [lines], len(lines)
         elif document:
             document.append(lines)
+            size += len(lines)
+            check_document(size, source.path, document[0][0][0])
         else:
             named = next(filter(None, map(_SENTENCE_ID.match, comments)), None)
             yield _record(named[1] if named else next(fallback_ids), [lines], source)
@@ -58,6 +61,9 @@ def write(records: Iterable[Record], target: Target) -> None:
             text, opens = f"# newdoc id = {' '.join(record.id.split())}\n{text}", True
         grouped |= opens
         file.write(text)
+
+
+join = concatenate
 
 
 def _record(doc_id: str, sentences: list[Lines], source: Source) -> Record:

@@ -59,9 +59,14 @@ def _filled(source: Source) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in source.lines() if line.strip())
 
 
+def docstring_files(path: Path) -> list[Path]:
+    """Where the docstrings of this code may be."""
+    return [path.with_name(path.name.replace(_CODE, name)) for name in _DOCSTRINGS if _CODE in path.name]
+
+
 def _docstring_file(path: Path) -> Path:
-    for name in _DOCSTRINGS if _CODE in path.name else ():
-        if (beside := path.with_name(path.name.replace(_CODE, name))).is_file():
+    for beside in docstring_files(path):
+        if beside.is_file():
             return beside
     raise CorpusError(
         f'its docstrings are missing. They belong in a file with "desc" where its name has "{_CODE}".', path

@@ -10,7 +10,7 @@ from ..raw_text import Edges, check_quote, from_edges, from_text
 from ..record import UPOS, Mention, Record, Relation
 from ..source import Source
 from ..tags import from_tags
-from ..target import Target
+from ..target import Target, concatenate
 
 DROPS = ()
 SPAN_FIELDS = ("entities", "spans", "ents", "entity_mentions", "label", "labels")
@@ -57,6 +57,9 @@ def write(records: Iterable[Record], target: Target) -> None:
     file = target.open(target.path)
     for record in records:
         file.write(dumps(_object(record)) + "\n")
+
+
+join = concatenate
 
 
 def _are_spans(data: Json, field: str) -> bool:

@@ -43,6 +43,14 @@ def write(records: Iterable[Record], target: Target) -> None:
                 writer.add(list(zip(*table.rows(record), strict=True)))
 
 
+def join(parts: Sequence[Path], target: Target) -> None:
+    for table in OTHER_TABLES:
+        target.remove(companion(target.path, table.name))
+    with pq.ParquetWriter(target.reserve(target.path), pq.read_schema(parts[0])) as writer:
+        for part in parts:
+            writer.write_table(pq.ParquetFile(part).read())
+
+
 def _grid(path: Path) -> Grid:
     def blocks() -> Iterator[Block]:
         first = 1

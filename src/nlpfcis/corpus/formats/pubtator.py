@@ -14,14 +14,21 @@ _NO_CONCEPT = ("-1", "-")
 
 
 def read(source: Source) -> Iterator[Record]:
+    for doc_id, lines, kinds in source.excerpts or (excerpt for excerpt, _ in excerpts(source)):
+        record = _record(doc_id, lines, source)
+        record.mentions = record.mentions if True in kinds else None
+        record.relations = record.relations if kinds == {True, False} else None
+        yield record
+
+
+def excerpts(source: Source) -> Iterator[tuple[tuple[str, list[tuple[int, str]], set[bool]], int]]:
+    """Each document's id and lines and the kinds of annotation in the file, and its length."""
     # A file of bare abstracts is not annotated, whereas one abstract among others may have nothing in it.
     kinds = {line.split("\t")[1].isdecimal() for _, line in source.lines() if "\t" in line.partition("|")[0]}
     for paragraph in source.paragraphs():
         for doc_id, lines in groupby(paragraph, key=lambda line: re.split(r"[|\t]", line[1], maxsplit=1)[0]):
-            record = _record(doc_id, list(lines), source)
-            record.mentions = record.mentions if True in kinds else None
-            record.relations = record.relations if kinds == {True, False} else None
-            yield record
+            own = list(lines)
+            yield (doc_id, own, kinds), sum(len(line) for _, line in own)
 
 
 def _record(doc_id: str, lines: list[tuple[int, str]], source: Source) -> Record:

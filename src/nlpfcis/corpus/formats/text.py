@@ -8,6 +8,4 @@ from ..source import Source
 
 
 def read(source: Source) -> Iterator[Record]:
-    with source.open(newline="") as file:
-        text = file.read()
-    yield from_text(source.stem, text, source.splitter())
+    yield from_text(source.stem, source.text(), source.splitter())

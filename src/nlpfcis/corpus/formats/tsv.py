@@ -10,8 +10,8 @@ from ..record import Record
 from ..source import Source, companion
 from ..tables import columns as names
 from ..tables.reading import read_tables
-from ..tables.writing import Tables
-from ..target import Target
+from ..tables.writing import OTHER_TABLES, Tables
+from ..target import Target, concatenate
 
 DROPS = ()
 
@@ -39,6 +39,12 @@ def write(records: Iterable[Record], target: Target) -> None:
         tokens.write(_lines(list(zip(*tables.token_columns(record), strict=True)), record.id, target.path))
         for table, file in others:
             file.write(_lines([[*map(_text, row)] for row in table.rows(record)], record.id, target.path))
+
+
+def join(parts: Sequence[Path], target: Target) -> None:
+    for table in OTHER_TABLES:
+        target.remove(companion(target.path, table.name))
+    concatenate(parts, target, header=True)
 
 
 def _lines(rows: Sequence[Sequence[str]], owner: str, path: Path) -> str:

@@ -12,7 +12,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from ..record import UPOS
+from .. import limits
+from ..record import UPOS, Record
 from ..source import Source, companion
 from .columns import TOKENS
 
@@ -59,8 +60,19 @@ class Batch:
     pos: Coded
     starts_sentence: np.ndarray
 
+    def records(self) -> Iterator[Record]:
+        """As the full reader gives them."""
+        for doc_id, rows, _, sids, tids in self.documents:
+            starts = np.flatnonzero(self.starts_sentence[rows]).tolist()
+            record = Record(doc_id, self.tokens.strings(rows), starts, sids=sids, tids=tids)
+            if any(lemmas := self.lemmas.strings(rows)):
+                record.lemmas = lemmas
+            if any(pos := self.pos.strings(rows)):
+                record.set_pos(pos)
+            yield record
 
-def read_coded(source: Source) -> Iterator[Batch]:
+
+def read_coded(source: Source, chunk_bytes: int | None = None) -> Iterator[Batch]:
     """Batches of whole documents, until an `IrregularError`."""
     path = source.path
     if source.encoding != "utf-8" or any(
@@ -72,7 +84,11 @@ def read_coded(source: Source) -> Iterator[Batch]:
     with path.open("rb") as file:
         if file.readline(100).rstrip(b"\r\n") != _HEADER:
             raise IrregularError
-        while chunk := file.read(_CHUNK_BYTES) + file.readline():
+        while chunk := file.read(chunk_bytes or _CHUNK_BYTES) + (
+            rest := file.readline(limits.LINE_CHARACTERS)
+        ):
+            if len(rest) == limits.LINE_CHARACTERS or sum(map(len, waiting)) > limits.DOCUMENT_TOKENS:
+                raise IrregularError
             try:
                 table = csv.read_csv(pa.BufferReader(chunk), **_OPTIONS)
             except pa.ArrowInvalid:

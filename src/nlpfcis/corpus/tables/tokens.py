@@ -12,6 +12,7 @@ from typing import Any
 
 from ..errors import CorpusError
 from ..grid import Grid, column_key
+from ..limits import JSON_DEPTH, check_document, is_too_deep
 from ..record import Record
 from ..source import stem
 from ..tags import TagError, from_tags
@@ -55,6 +56,7 @@ def group_rows(grid: Grid, known: Sequence[str]) -> Iterator[Rows]:
             rows.lines.append(lines[start:end])
             for key, column in columns.items():
                 rows.columns[key] += column[start:end]
+            check_document(len(rows.columns[next(iter(columns))]), grid.path, rows.lines[0][0])
             start = end
     if rows is not None:
         yield rows
@@ -115,9 +117,11 @@ def _record(rows: Rows) -> Record:
 def _meta(rows: Rows) -> dict[str, Any]:
     value = (rows.take(names.META) or ["{}"])[0]
     with suppress(ValueError, RecursionError):
-        if isinstance(meta := json.loads(value), dict):
+        if isinstance(meta := json.loads(value), dict) and not is_too_deep(meta):
             return meta
-    raise rows.error(f"{names.META} must be a JSON object, on the document's first row.", 0)
+    raise rows.error(
+        f"{names.META} must be a JSON object of at most {JSON_DEPTH} levels, on the document's first row.", 0
+    )
 
 
 def _is_filler(name: str, values: list[str]) -> bool:
