@@ -1,16 +1,14 @@
 """Turn the downloaded corpora into the tables that the ready-made pipeline is trained and scored on."""
 
-import hashlib
 import json
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-import srsly
 import typer
+from check_assets import checked
 
 from nlpfcis.corpus.record import Record
 from nlpfcis.corpus.source import Source
@@ -22,12 +20,11 @@ from nlpfcis.files.writing import write_records
 REDOCRED_TRAINING = 400
 
 
-def main(downloads: Path, output: Path, project: Path = Path("project.yml")) -> None:
-    check_downloads(downloads, project)
-    names = json.loads((downloads / "docred/rel_info.json").read_text("utf-8"))
+def main(downloads: Path, output: Path) -> None:
+    names = json.loads(checked(downloads, "docred/rel_info.json").read_text("utf-8"))
 
     def read(name: str) -> list[Record]:
-        return list(with_readable_labels(read_records(Input(Source(downloads / name))), names))
+        return list(with_readable_labels(read_records(Input(Source(checked(downloads, name)))), names))
 
     redocred = read("re-docred/dev_revised.json")
     scierc = read("scierc/train.json")
@@ -43,16 +40,6 @@ def main(downloads: Path, output: Path, project: Path = Path("project.yml")) -> 
     for name, records in corpora.items():
         write_records(records, output / f"{name}.tsv", "tsv")
         print(f"{name}: {len(records)} documents")
-
-
-def check_downloads(downloads: Path, project: Path) -> None:
-    """`spacy project assets` reports a wrong checksum, but keeps the file and succeeds."""
-    for asset in srsly.read_yaml(project)["assets"]:
-        path = downloads / Path(asset["dest"]).relative_to("assets/downloads")
-        if not path.is_file():
-            sys.exit(f"{path} is missing. Run `spacy project assets`, or name a folder with --vars.data.")
-        if hashlib.md5(path.read_bytes()).hexdigest() != asset["checksum"]:
-            sys.exit(f"{path} does not have the checksum in {project}. Delete it and fetch it again.")
 
 
 def with_readable_labels(records: Iterable[Record], names: dict[str, str]) -> Iterator[Record]:
