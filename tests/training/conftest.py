@@ -15,8 +15,9 @@ def command(table, tiny_bert, tmp_path):
     """The arguments that train components on the toy corpus, into tmp_path / out."""
 
     def arguments(*components, out="out", data=table):
-        encoder = ["--encoder", tiny_bert, "--set", "components.encoder.model.overlap=8"]
-        return ["train", data, "--dev", data, "-o", tmp_path / out, *encoder, "--component", *components]
+        options = ["--encoder", tiny_bert, "--set", "components.encoder.model.overlap=8"]
+        options += ["--set", "training.eval_frequency=1000"]
+        return ["train", data, "--dev", data, "-o", tmp_path / out, *options, "--component", *components]
 
     return arguments
 

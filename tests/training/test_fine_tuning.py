@@ -16,6 +16,7 @@ def tune(model, tmp_path):
 
     def tuned(data, *more):
         source = shutil.copytree(model, tmp_path / "source")
+        more += ("--set", "training.eval_frequency=1000")
         result = run("train", data, "--dev", data, "-o", tmp_path / "out", "--from", source, *more)
         assert result.exit_code == 0, result.stderr
         shutil.rmtree(source)

@@ -2,9 +2,12 @@ import signal
 import subprocess
 import sys
 
+from thinc.api import Config
+
 import nlpfcis
 import toy
 from nlpfcis.training.budget import State, TimeBudget
+from nlpfcis.training.folder import RunFolder
 from running import run
 
 # Small batches, so that the place in the data matters.
@@ -28,6 +31,11 @@ def test_a_killed_run_ends_as_an_undisturbed_one_does(command, tmp_path):
     run(*arguments("whole"))
     assert len(weights(tmp_path / "whole")) == 8
     assert weights(tmp_path / "killed") == weights(tmp_path / "whole")
+
+
+def test_a_folder_takes_one_run_at_a_time(command, tmp_path):
+    with RunFolder(tmp_path / "out").claimed(Config({"paths": {}})):
+        assert "another run is training here" in run(*command("mrc_ner"), "--steps", 1).stderr
 
 
 def test_only_the_same_run_is_resumed(command, table, tmp_path):

@@ -139,3 +139,13 @@ def test_nothing_is_replaced_unasked(command, tmp_path):
     assert best.read_bytes() == weights
     assert run(*arguments, "--overwrite", "--set", "system.seed=1").exit_code == 0
     assert best.read_bytes() != weights
+
+
+def test_datasets_that_share_a_task_are_scored_apart(tiny_bert, tmp_path):
+    data = str(saved(tmp_path, "a.conllu", PARSED))
+    tasks = {"upos": {"task_type": "seq", "column_idx": 3}}
+    dataset = {"train_data_path": data, "dev_data_path": data, "word_idx": 1, "tasks": tasks}
+    spec = saved(tmp_path, "datasets.json", json.dumps({"one": dataset, "two": dataset}))
+    options = ["--encoder", tiny_bert, "--set", "components.encoder.model.overlap=8", "--steps", 1]
+    result = run("train", "--datasets", spec, "--smoothing", 0.5, "-o", tmp_path / "out", *options)
+    assert "\n  one " in result.stdout and "\n  two " in result.stdout

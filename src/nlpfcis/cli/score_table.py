@@ -5,6 +5,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from ..training.figures import figure, main_scores
+
 # The prefix of a group of scores, and its name. The groups after a layer are parts of it.
 _LAYERS = {"mentions": "Mentions", "ents": "Entities", "coref": "Coreference", "relations": "Relations"}
 _PARTS = {
@@ -35,9 +37,8 @@ def format_scores(scores: Mapping[str, Any], weights: Mapping[str, float | None]
     blocks = [list(_layer(scores, prefix)) for prefix in _LAYERS if scores.get(f"{prefix}_f") is not None]
     if per_label := scores.get("cats_f_per_type"):
         blocks.append([("Categories", "P", "R", "F1"), *(_row(*item) for item in sorted(per_label.items()))])
-    others = [name for name, weight in weights.items() if weight and name.removesuffix("_f") not in _LAYERS]
-    if rows := [(MEASURES.get(name, name), _percent(scores[name])) for name in others if name in scores]:
-        blocks.append([("Measure", "%"), *rows])
+    if rows := list(_measures(scores, weights)):
+        blocks.append([("Measure", "score"), *rows])
     width = max((cell_len(row[0]) for block in blocks for row in block), default=0)
 
     def line(name: str, *cells: str) -> str:
@@ -59,11 +60,21 @@ def _layer(scores: Mapping[str, Any], prefix: str) -> Iterator[Row]:
             yield _row(name, totals(part), indent="")
 
 
+def _measures(scores: Mapping[str, Any], weights: Mapping[str, float | None]) -> Iterator[Row]:
+    by_dataset: dict[str, dict[str, float]] = {}
+    for key in (key for key in scores if key.endswith("_per_dataset")):
+        for dataset, own in scores[key].items():
+            for metric, score in own.items():
+                by_dataset.setdefault(key.removesuffix("per_dataset") + metric, {})[dataset] = score
+    for name, score in main_scores(scores, weights).items():
+        if name.removesuffix("_f") not in _LAYERS:
+            yield MEASURES.get(name, name), figure(name, score)
+            yield from (
+                (f"  {dataset}", figure(name, own)) for dataset, own in by_dataset.get(name, {}).items()
+            )
+
+
 def _row(name: str, scores: Mapping[str, Any], indent: str = "  ") -> Row:
     counts = (f"{scores[key]:,}" for key in ("gold", "found") if scores.get(key) is not None)
     printable = "".join(character if character.isprintable() else " " for character in name)
-    return indent + printable, *(_percent(scores[key]) for key in "prf"), *counts
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.2f}"
+    return indent + printable, *(figure(key, scores[key]) for key in "prf"), *counts

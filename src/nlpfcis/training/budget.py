@@ -18,6 +18,7 @@ class State:
     evaluated_step: int = 0
     evaluated_at: float = 0.0
     evaluation_seconds: float | None = None
+    last_scores: dict[str, Any] = field(default_factory=dict)
     best_step: int = 0
     best_score: float | None = None
     best_scores: dict[str, Any] = field(default_factory=dict)

@@ -1,7 +1,8 @@
 """All that a killed run needs in order to go on, as one safetensors file."""
 
+import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,13 +11,26 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from spacy.language import Language
+from spacy.training import Example
 from thinc.api import Model, torch2xp, xp2torch
 from torch import Tensor, nn
 
+from ..annotations import get_mentions, get_relations
+from ..annotations.tasks import Tasks
 from ..corpus.errors import CorpusError
 from ..encoder.shim import NetworkShim
 from .budget import State
 from .optimizer import AdamW
+
+
+def fingerprint(examples: Iterable[Example]) -> str:
+    digest = hashlib.sha256()
+    for example in examples:
+        doc = example.reference
+        attributes: Any = ["ORTH", "SENT_START", "TAG", "POS", "MORPH", "LEMMA", "DEP", "HEAD"]
+        digest.update(doc.to_array(attributes).tobytes())
+        digest.update(repr((get_mentions(doc), get_relations(doc), doc.cats, Tasks(doc))).encode())
+    return digest.hexdigest()
 
 
 def save_checkpoint(path: Path, nlp: Language, optimizer: AdamW, state: State, data: str) -> None:

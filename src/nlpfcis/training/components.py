@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from difflib import get_close_matches
+from functools import cache
 from typing import Any, NamedTuple
 
 from spacy.language import FactoryMeta, Language
@@ -44,11 +45,17 @@ _MENTION_SCORER = {"scorer": {"@scorers": "nlpfcis.mention_scorer.v1"}}
 def check_component(name: str) -> str:
     if (known := name.lower().replace("-", "_")) in KINDS:
         return known
+    if known == "code_summarizer":
+        raise CorpusError(
+            "code_summarizer reads source code and has a config of its own: "
+            "python -m spacy train configs/code.cfg --paths.train TREE --paths.dev TREE"
+        )
     close = get_close_matches(known, KINDS, n=1)
     hint = f"Did you mean {close[0]}? " if close else ""
     raise CorpusError(f"There is no component named {name!r} to train. {hint}Choose from {', '.join(KINDS)}.")
 
 
+@cache
 def factory_meta(factory: str) -> FactoryMeta:
     # Making a pipeline is what registers spaCy's factories and loads the plugins'.
     return Language().get_factory_meta(factory)

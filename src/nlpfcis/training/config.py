@@ -1,7 +1,6 @@
 """From files and a few choices to a config that `spacy train` accepts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -23,38 +22,12 @@ from .components import (
 )
 from .corpus import read_corpus
 from .questions import read_questions
+from .request import Request
 from .source import Source
 from .survey import Survey
 
 # The name of each component that is trained, and its factory.
 Trained = dict[str, str]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """What the user asks of `nlpfcis train`."""
-
-    train: Sequence[Path]
-    dev: Sequence[Path]
-    components: Sequence[str] = ()
-    encoder: str | None = None
-    lang: str | None = None
-    dictionaries: Sequence[Path] = ()
-    questions: Path | None = None
-    steps: int | None = None
-    source: Source | None = None
-    encoding: str = "utf-8"
-
-    def __post_init__(self) -> None:
-        if not self.train or not self.dev:
-            raise CorpusError("Give labelled files to train on, and others to score on: TRAIN --dev DEV.")
-        for path in (*self.train, *self.dev, *self.dictionaries, *filter(None, [self.questions])):
-            if not path.exists():
-                raise CorpusError("no such file or folder.", path)
-            if "${" in str(path.resolve()):
-                raise CorpusError(
-                    "a spaCy config would take the ${ in this path for a variable. Rename it.", path
-                )
 
 
 def build_config(request: Request, say: Callable[[str], None]) -> Config:

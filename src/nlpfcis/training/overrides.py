@@ -42,7 +42,7 @@ def filled(config: Config) -> Config:
     try:
         result = load_model_from_config(config, auto_fill=True).config
         registry.resolve(result.interpolate()["training"], schema=ConfigSchemaTraining)
-    except (ValueError, InterpolationError) as error:
+    except (ValueError, ImportError, InterpolationError) as error:
         raise CorpusError(f"The settings are not valid. {describe(error)}") from None
     if result["training"]["eval_frequency"] == 0:
         raise CorpusError("training.eval_frequency must be at least 1.")

@@ -1,10 +1,9 @@
 """Running a config through spaCy's training loop, against a budget and with checkpoints."""
 
-import hashlib
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from itertools import count, islice, takewhile
 from math import isfinite
 from pathlib import Path
 from typing import Any, Protocol
@@ -21,10 +20,10 @@ from spacy.training.loop import (
 from spacy.util import registry, resolve_dot_names
 from thinc.api import Config, fix_random_seed
 
-from ..annotations import get_mentions, get_relations
 from ..corpus.errors import CorpusError
 from .budget import State, StepBudget, TimeBudget
-from .checkpoint import load_checkpoint, save_checkpoint
+from .checkpoint import fingerprint, load_checkpoint, save_checkpoint
+from .figures import main_scores
 from .folder import RunFolder, config_text
 from .optimizer import AdamW
 from .overrides import describe
@@ -56,8 +55,8 @@ def run_config(
     if folder.resumes:
         folder.check_same_run(config)
     run = _Run(config, folder, listener, minutes, started)
-    folder.begin(config)
-    run.train()
+    with folder.claimed(config):
+        run.train()
     return run.state
 
 
@@ -85,7 +84,7 @@ class _Run:
         dev = list(dev_corpus(self.nlp))
         self.score = create_evaluation_callback(self.nlp, lambda _: dev, settings["score_weights"])
         # A stream may have no end.
-        self.data = _fingerprint([*dev, *(self.corpus(self.nlp) if settings["max_epochs"] >= 0 else ())])
+        self.data = fingerprint([*dev, *(self.corpus(self.nlp) if settings["max_epochs"] >= 0 else ())])
         self.budget: StepBudget | TimeBudget = StepBudget(settings["max_steps"], settings["eval_frequency"])
         if minutes:
             self.budget = TimeBudget(60 * minutes, sum(map(len, dev)))
@@ -131,7 +130,8 @@ class _Run:
             elif state.seconds >= self._checkpoint_at:
                 self._checkpoint()
         if state.evaluated_step != state.step:
-            self._save(self.folder.last, self._evaluate())
+            self._evaluate()
+        self._save(self.folder.last, state.last_scores)
         self._tick()
 
     def _batches(self) -> Iterator[tuple[int, list[Example]]]:
@@ -163,21 +163,21 @@ class _Run:
         share, left = min(self.budget.share_used(state), 1.0), self.budget.seconds_left(state)
         self.listener.stepped(state, epoch=info["epoch"] + 1, loss=loss, share=share, seconds_left=left)
 
-    def _evaluate(self) -> dict[str, Any]:
+    def _evaluate(self) -> None:
         state, before = self.state, self._tick()
-        score, scores = self.score()
+        # What is frozen at the end of the pipeline has no bearing on the components that are trained.
+        idle = takewhile(self.settings["frozen_components"].__contains__, reversed(self.nlp.pipe_names))
+        with self.nlp.select_pipes(disable=list(idle)):
+            score, scores = self.score()
         is_best = state.best_score is None or score >= state.best_score
         if is_best:
             state.best_step, state.best_score, state.best_scores = state.step, score, scores
-        state.evaluated_step, state.evaluated_at = state.step, before
+        state.evaluated_step, state.evaluated_at, state.last_scores = state.step, before, scores
         self._checkpoint()
         if is_best:
             self._save(self.folder.best, scores)
         state.evaluation_seconds = self._tick() - before
-        weights = self.settings["score_weights"]
-        main = {name: scores[name] for name, weight in weights.items() if weight and name in scores}
-        self.listener.evaluated(state, main, is_best=is_best)
-        return scores
+        self.listener.evaluated(state, main_scores(scores, self.settings["score_weights"]), is_best=is_best)
 
     def _checkpoint(self) -> None:
         before = self._tick()
@@ -194,12 +194,3 @@ class _Run:
     def _tick(self) -> float:
         self.state.seconds = time.monotonic() - self._origin
         return self.state.seconds
-
-
-def _fingerprint(examples: Iterable[Example]) -> str:
-    digest = hashlib.sha256()
-    for example in examples:
-        doc = example.reference
-        digest.update(doc.to_array(["ORTH", "TAG", "POS", "MORPH", "LEMMA", "DEP", "HEAD"]).tobytes())
-        digest.update(repr((get_mentions(doc), get_relations(doc), doc.cats)).encode())
-    return digest.hexdigest()

@@ -3,6 +3,7 @@
 import re
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,6 +31,19 @@ def train(
             metavar="NAME...",
             help="mrc_ner, radical_ner, entity_coref, doc_relations, or spaCy's ner, spancat, tagger, "
             "morphologizer, trainable_lemmatizer, parser, senter, textcat or textcat_multilabel.",
+        ),
+    ] = None,
+    datasets: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A MaChAmp dataset configuration: any number of datasets and tasks."
+        ),
+    ] = None,
+    smoothing: Annotated[
+        float | None,
+        typer.Option(
+            metavar="ALPHA",
+            help="With --datasets, a share p becomes p^ALPHA: 1 keeps the sizes, 0 evens them.",
         ),
     ] = None,
     encoder: Annotated[
@@ -63,13 +77,17 @@ def train(
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Continue the run in DIR.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run in DIR.")] = False,
+    gpu_id: Annotated[int, typer.Option(metavar="N", help="The GPU to train on, or -1 for the CPU.")] = -1,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Train a pipeline on labelled files, and leave it in DIR/model-best."""
     started = time.monotonic()
-    from ...training.config import Request, build_config
+    from ...batch.loading import use_gpu
+    from ...training.config import build_config
+    from ...training.datasets.config import build_datasets_config
     from ...training.folder import RunFolder
     from ...training.overrides import with_overrides
+    from ...training.request import Request
     from ...training.run import run_config
     from ..score_table import format_scores
     from ..terminal import Terminal
@@ -78,10 +96,15 @@ def train(
     with Terminal("Trained", output), TrainingLog() as log:
         if minutes is not None and (steps or not 0 < minutes < float("inf")):
             raise CorpusError("Give either --minutes or --steps, as a number above 0.")
+        if (smoothing is not None and not datasets) or (source and datasets):
+            raise CorpusError("--smoothing goes only with --datasets, and --from only without it.")
         folder = RunFolder(output, resume=resume, overwrite=overwrite)
         files, components = _files_and_components(data or [], component or [])
         folder.check_apart_from([*files, *(dev or []), *(dictionary or [])], source)
-        request = Request(
+        if gpu_id >= 0:
+            use_gpu(gpu_id)
+        request = partial(
+            Request,
             train=files,
             dev=dev or [],
             components=components,
@@ -93,15 +116,24 @@ def train(
             source=_load(source) if source else None,
             encoding=encoding,
         )
-        config = with_overrides(build_config(request, log.say), settings or [])
+        if datasets:
+            config = build_datasets_config(
+                datasets,
+                log.say,
+                smoothing=1.0 if smoothing is None else smoothing,
+                encoder=encoder,
+                lang=lang,
+                steps=steps,
+                encoding=encoding,
+                request=request() if files or dev or components or dictionary or questions else None,
+            )
+        else:
+            config = build_config(request(), log.say)
+        config = with_overrides(config, settings or [])
         # The files are read again, and have had their notes.
-        for path in (*request.train, *request.dev):
+        for path in (*files, *(dev or [])):
             warnings.filterwarnings("ignore", re.escape(str(path.resolve())), CorpusWarning)
-        length = f"{minutes:g} minutes" if minutes else f"{config['training']['max_steps']:,} steps"
-        hint = "" if minutes or steps else " --minutes or --steps sets another length."
-        log.say(
-            f"Training {', '.join(config['nlp']['pipeline'])} ({config['nlp']['lang']}) for {length}.{hint}"
-        )
+        log.announce(config, minutes, is_default=not (minutes or steps))
         state = run_config(config, folder, log, minutes=minutes, started=started)
     print(f"\n{format_scores(state.best_scores, config['training']['score_weights'])}\n")
     print(
