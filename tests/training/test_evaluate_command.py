@@ -119,3 +119,9 @@ def test_mistakes_are_named(table, tmp_path):
         result = run("evaluate", *arguments)
         assert (result.exit_code, message in result.stderr) == (1, True), result.stderr
     assert table.read_bytes() == before
+
+
+def test_a_pipeline_without_mentions_asks_for_them(trained, table, tmp_path):
+    with trained.select_pipes(disable=["mrc_ner"]):
+        trained.to_disk(tmp_path / "model")
+    assert "Add --given entities" in run("evaluate", table, "--model", tmp_path / "model").stderr

@@ -37,6 +37,7 @@ def test_any_question_in_json(tmp_path, question, escaped):
         ("PER: Who: he?", "line 1: .*quotes"),
         ("PER: [a, b]", "line 1: expected"),
         ("PER:", "line 1: expected"),
+        ('{"PER": null}', "line 1: expected"),
         ("", "expected"),
         ('"a:b": Who?', "cannot hold"),
     ],

@@ -143,7 +143,12 @@ def scored_layers(examples: Sequence[Example], given: Collection[Given]) -> list
 def score(examples: Sequence[Example], given: Collection[Given], nlp: Language | None) -> dict[str, Any]:
     """Scores for each layer that both sides have. Those of other kinds come from the pipeline's scorers."""
     scores = _own_scores(examples, nlp) if nlp else {}
-    for layer in scored_layers(examples, given):
+    layers = scored_layers(examples, given)
+    if "relations" in layers and all(get_mentions(example.predicted) is None for example in examples):
+        raise CorpusError(
+            "This pipeline finds no mentions of its own. Add --given entities or --given mentions."
+        )
+    for layer in layers:
         scores |= _SCORERS[layer](examples)
     skipped = {attribute for layer in given for attribute in _GIVEN_ATTRIBUTES.get(layer, ())}
     for attribute, names in _TOKEN_SCORES.items():

@@ -21,7 +21,8 @@ def read_questions(path: Path, labels: Collection[str]) -> dict[str, str]:
         raise CorpusError("this is not UTF-8. Save it in that encoding.", path) from None
     except (yaml.YAMLError, RecursionError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "it cannot be read")
-        cause = f"this is neither YAML nor JSON: {problem}. Put quotes around a question that has a colon."
+        remedy = "Write `LABEL: question`, with the question in quotes if it has a colon."
+        cause = f"this is neither YAML nor JSON: {problem}. {remedy}"
         raise CorpusError(cause, path, mark and mark.line + 1) from None
     form = "expected a label and its question, as in `PER: Which people are named?`."
     if not isinstance(root, yaml.MappingNode):
@@ -29,7 +30,8 @@ def read_questions(path: Path, labels: Collection[str]) -> dict[str, str]:
     questions: dict[str, str] = {}
     for key, value in root.value:
         line = key.start_mark.line + 1
-        if not (isinstance(key.value, str) and isinstance(value.value, str) and value.value.strip()):
+        is_text = isinstance(key.value, str) and isinstance(value.value, str)
+        if not is_text or value.value.strip() in ("", "null", "~"):
             raise CorpusError(form, path, line)
         label = _label(_joined(key.value), labels, path, line)
         if _NO_KEY.search(label):
