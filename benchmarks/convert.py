@@ -8,9 +8,11 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from shutil import rmtree
+from tempfile import TemporaryDirectory, mkdtemp
 
 import pandas as pd
 import spacy
@@ -72,9 +74,9 @@ def script_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
 
 
 def convert(path: Path, format: str) -> None:
-    """The command, in this process."""
+    """The command, in this process. It would skip its work in a folder that it has written to before."""
     with redirect_stdout(io.StringIO()):
-        app(["convert", str(path), "-o", str(path.parent / "out"), "--to", format], standalone_mode=False)
+        app(["convert", str(path), "-o", mkdtemp(dir=path.parent), "--to", format], standalone_mode=False)
 
 
 def compare_tables(path: Path, tokens: int, rounds: int) -> None:
@@ -109,9 +111,12 @@ def compare_starts(table: Path, folder: Path, rounds: int) -> None:
         "nlpfcis --help": [*NLPFCIS, "--help"],
         "nlpfcis convert, one small table": [*NLPFCIS, "convert", table, "-o", folder / "out", "--to", "tsv"],
     }
-    runs = {
-        name: lambda c=c: subprocess.run(c, check=True, capture_output=True) for name, c in commands.items()
-    }
+
+    def start(command: list) -> None:
+        rmtree(folder / "out", ignore_errors=True)
+        subprocess.run(command, check=True, capture_output=True)
+
+    runs = {name: partial(start, command) for name, command in commands.items()}
     report("start-up", race(runs, rounds))
 
 

@@ -56,6 +56,13 @@ def test_only_what_is_outdated_is_done_again(disturb, convert, tmp_path):
     assert convert().startswith("Skipped 2 files")
 
 
+def test_corrections_made_in_an_output_are_not_lost(convert, tmp_path):
+    change(tmp_path / "out/sub/b.tsv", b"Ada", b"Eva")
+    edited = (tmp_path / "out/sub/b.tsv").read_bytes()
+    note = run("convert", tmp_path / "in", "-o", tmp_path / "out", "--to", "tsv", "--lang", "de").stderr
+    assert Path(note.rpartition("A copy is kept as ")[2].removesuffix(".\n")).read_bytes() == edited
+
+
 def test_the_journal_does_not_grow_without_end(convert, tmp_path):
     for lang in ["en", "de", "fr", "nl", "it", "es"]:
         assert "Converted 2 files" in convert("--lang", lang)

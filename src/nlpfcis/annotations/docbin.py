@@ -12,7 +12,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.tokens._serialize import ALL_ATTRS
 from spacy.vocab import Vocab
 
-from ..corpus.errors import CorpusError
+from ..corpus.errors import damage_reported
 from ..corpus.record import Record
 from ..corpus.source import Source
 from ..corpus.tables.coded import Batch
@@ -34,13 +34,12 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def read_docs(source: Source, vocab: Vocab) -> Iterator[Doc]:
-    try:
-        for number, doc in enumerate(from_bytes(source.path.read_bytes(), vocab), 1):
+    content = source.path.read_bytes()
+    with damage_reported("DocBin", source.path):
+        for number, doc in enumerate(from_bytes(content, vocab), 1):
             mark_given(doc)
             remember(doc, "id", recall(doc, "id") or f"{source.stem}-{number}")
             yield doc
-    except (LookupError, TypeError, ValueError) as error:
-        raise CorpusError(f"this is not a DocBin, or it is damaged: {error}", source.path) from None
 
 
 def from_bytes(content: bytes, vocab: Vocab) -> Iterator[Doc]:

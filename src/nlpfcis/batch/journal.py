@@ -1,17 +1,20 @@
 """The record, in an output folder, of the work that is finished."""
 
 import json
-from collections.abc import Iterable
+import shutil
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ..corpus.errors import warn
 from ..corpus.target import Target
 from ..files.formats import WRITABLE
 from ..files.inputs import Input
 from .digests import digest
 
 NAME = ".nlpfcis-done"
+EDITED = ".nlpfcis-edited"
 
 
 class Entry(NamedTuple):
@@ -26,8 +29,10 @@ class Entry(NamedTuple):
         above = len(output.parts) - 1
         return cls(stamp, source.name, {"/".join(path.parts[above:]): digest(path) for path in written})
 
-    def is_intact(self, output: Path) -> bool:
-        return all(digest(output.parent / name) == saved for name, saved in self.files.items())
+    def changed(self, output: Path) -> dict[Path, str]:
+        """The files that are not as they were written, with their present digests."""
+        present = {name: digest(output.parent / name) for name in self.files}
+        return {output.parent / name: own for name, own in present.items() if own != self.files[name]}
 
 
 class Journal:
@@ -46,13 +51,22 @@ class Journal:
             with Target(self.path) as target:
                 target.open(self.path).write(_lines(self._entries))
 
-    def get(self, output: Path) -> Entry | None:
-        return self._entries.get(self._name(output))
-
     def add(self, entries: dict[Path, Entry]) -> None:
         if entries:
             with self.path.open("ab") as file:
                 file.write(_lines({self._name(path): entry for path, entry in entries.items()}).encode())
+
+    def is_done(self, output: Path, stamp: Callable[[], str]) -> bool:
+        """If not, it is about to be replaced, so a copy is kept of any file that someone has edited."""
+        if (entry := self._entries.get(self._name(output))) is None:
+            return False
+        changed = entry.changed(output)
+        for path in filter(Path.is_file, changed):
+            copy = self.path.with_name(EDITED) / f"{changed[path][:8]}-{path.name}"
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copyfile(path, copy)
+            warn(path, f"changed since it was written, and will be written anew. A copy is kept as {copy}.")
+        return not changed and entry.stamp == stamp()
 
     def create(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -69,7 +83,7 @@ class Journal:
             if (
                 name.endswith(WRITABLE[format])
                 and (output.parent / entry.input).exists()
-                and entry.is_intact(output)
+                and not entry.changed(output)
             ):
                 written.update(output.parent / file for file in entry.files)
         return [

@@ -12,7 +12,7 @@ from ..files.inputs import Input
 from ..files.reading import format_of
 from .journal import Journal
 from .leftovers import clear, find_leftovers
-from .plan import Job, plan
+from .plan import plan
 from .pools import LocalPool, Pool, count_cores, default_workers
 from .settings import Recipe
 from .sharing import Queue
@@ -42,7 +42,9 @@ class Run:
         self._jobs = plan(readable, folder, recipe.format, (item for item in inputs if not item.format))
         if not self._jobs and not self._unreadable:
             raise CorpusError("None of the input files is a corpus.")
-        self._settled.update(job.output for job in self._jobs if self._is_done(job))
+        self._settled.update(
+            job.output for job in self._jobs if self._journal.is_done(job.output, partial(job.stamp, recipe))
+        )
         self.totals.skipped = len(self._settled)
         self._pending = [job for job in self._jobs if job.output not in self._settled]
         self.progress.all_files = len(self._pending)
@@ -135,7 +137,3 @@ class Run:
         except Exception as error:
             self._unreadable.append(describe(error, item.source.path))
             return False
-
-    def _is_done(self, job: Job) -> bool:
-        entry = self._journal.get(job.output)
-        return entry is not None and entry.stamp == job.stamp(self._recipe) and entry.is_intact(job.output)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
-from .errors import CorpusError, NotACorpusError, warn
+from .errors import CorpusError, NotACorpusError, damage_reported, warn
 from .formats import bio, edinburgh, pubtator
 from .grid import HEADER_LINES, find_header
 from .json_files import Json, objects
@@ -61,12 +61,9 @@ def detect(source: Source) -> str:
 
 
 def _zip_format(path: Path) -> str:
-    try:
-        with ZipFile(path) as archive:
-            if any(name.startswith("xl/") for name in archive.namelist()):
-                return "xlsx"
-    except BadZipFile as error:
-        raise CorpusError(f"the archive is damaged: {error}.", path) from None
+    with damage_reported("zip archive", path), ZipFile(path) as archive:
+        if any(name.startswith("xl/") for name in archive.namelist()):
+            return "xlsx"
     raise NotACorpusError("this is an archive or an office document. Unpack it, or save it as text.", path)
 
 

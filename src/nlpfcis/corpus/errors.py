@@ -1,7 +1,8 @@
 """What the user is told about their files."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -21,6 +22,16 @@ class NotACorpusError(CorpusError):
 
 class CorpusWarning(UserWarning):
     """Something was passed over, renamed or left out."""
+
+
+@contextmanager
+def damage_reported(kind: str, path: Path) -> Iterator[None]:
+    """Around a library that reads a file. A damaged one can make it raise any kind of exception."""
+    try:
+        yield
+    except Exception as error:
+        cause = str(error).partition("\n")[0].removesuffix(".") or type(error).__name__
+        raise CorpusError(f"this is not a {kind}, or it is damaged: {cause}.", path) from None
 
 
 def warn(path: Path | None, note: str) -> None:

@@ -119,9 +119,10 @@ def _check(record: Record) -> None:
     strings = [*record.tokens, *record.labels()]
     if not all(isinstance(string, str) and string for string in strings):
         raise ValueError("each token and label must be a string that is not empty")
-    "".join(
-        [record.id, *strings, dumps(record.meta), *(mention.entity for mention in mentions)]
-    ).encode()  # A lone surrogate raises.
+    columns = (record.lemmas, record.tags, record.morphs, record.deps, record.sids, record.tids, record.extra)
+    others = [record.id, dumps(record.meta), *(mention.entity for mention in mentions)]
+    # A lone surrogate raises.
+    "".join(chain(strings, others, *filter(None, columns), *record.extra.values())).encode()
     for start, end, label, *_ in mentions:
         if not (type(start) is type(end) is int and 0 <= start < end <= len(record.tokens)):
             raise ValueError(

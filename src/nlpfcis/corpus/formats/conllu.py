@@ -187,8 +187,8 @@ def _sentences(record: Record) -> Iterator[str]:
 
 def _lines(value: str) -> list[str]:
     try:
-        return [str(line) for line in json.loads(value)] if value else []
-    except (TypeError, ValueError):
+        return [str(line).encode().decode() for line in json.loads(value)] if value else []
+    except (RecursionError, TypeError, ValueError):
         raise CorpusError(f"the columns {BEFORE} and {AFTER} must hold JSON lists, not {value!r}.") from None
 
 

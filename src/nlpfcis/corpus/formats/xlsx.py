@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
-from typing import Any
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
+from typing import Any, BinaryIO
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.escape import unescape
 
-from ..errors import CorpusError, NotACorpusError, warn
+from ..errors import CorpusError, NotACorpusError, damage_reported, warn
 from ..grid import HEADER_LINES, Grid, check_titles, column_key, is_header, to_blocks
 from ..record import Record
 from ..source import Source
@@ -29,29 +27,22 @@ _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}
 
 
 def read(source: Source) -> Iterator[Record]:
-    try:
-        with source.path.open("rb") as file, closing(load_workbook(file, read_only=True)) as book:
-            sheets = {column_key(sheet.title): sheet for sheet in book.worksheets}
-            others = [_grid(source, sheets.pop(t.name, None), "label", t.header, None) for t in OTHER_TABLES]
-            grids = {
-                name: _grid(source, s, "token", names.TOKENS, source.columns) for name, s in sheets.items()
-            }
-            if not (found := [grid for grid in grids.values() if grid]):
-                raise NotACorpusError(
-                    f"no sheet has a header row with the columns {' '.join(names.TOKENS)}.", source.path
-                )
-            if unread := [name for name, grid in grids.items() if not grid]:
-                warn(source.path, f"not read: the sheets {', '.join(unread)}, which have no token column.")
-            if len(found) > 1 and any(others):
-                raise CorpusError(
-                    "several sheets hold tokens, so it is unclear whose the entities are.", source.path
-                )
-            for grid in found:
-                yield from read_tables(grid, *others)
-    except (BadZipFile, KeyError, ParseError) as error:
-        raise NotACorpusError(
-            f"this is not an xlsx workbook, or it is damaged ({error}).", source.path
-        ) from None
+    with source.path.open("rb") as file, closing(_load(file, source)) as book:
+        sheets = {column_key(sheet.title): sheet for sheet in book.worksheets}
+        others = [_grid(source, sheets.pop(t.name, None), "label", t.header, None) for t in OTHER_TABLES]
+        grids = {name: _grid(source, s, "token", names.TOKENS, source.columns) for name, s in sheets.items()}
+        if not (found := [grid for grid in grids.values() if grid]):
+            raise NotACorpusError(
+                f"no sheet has a header row with the columns {' '.join(names.TOKENS)}.", source.path
+            )
+        if unread := [name for name, grid in grids.items() if not grid]:
+            warn(source.path, f"not read: the sheets {', '.join(unread)}, which have no token column.")
+        if len(found) > 1 and any(others):
+            raise CorpusError(
+                "several sheets hold tokens, so it is unclear whose the entities are.", source.path
+            )
+        for grid in found:
+            yield from read_tables(grid, *others)
 
 
 def write(records: Iterable[Record], target: Target) -> None:
@@ -107,14 +98,27 @@ def _cell(sheet: Any, value: Any, target: Target) -> Any:
     return cell
 
 
+def _load(file: BinaryIO, source: Source) -> Workbook:
+    with damage_reported("workbook", source.path):
+        return load_workbook(file, read_only=True)
+
+
+def _rows(sheet: Any, source: Source) -> Iterator[tuple[int, Any]]:
+    # The size that a workbook states for a sheet may be wrong.
+    sheet.reset_dimensions()
+    with damage_reported("workbook", source.path):
+        rows = sheet.iter_rows(values_only=True)
+        yield from enumerate(islice(rows, SHEET_ROWS), 1)
+        if next(rows, None) is not None:
+            raise ValueError(f"a sheet has more than {SHEET_ROWS:,} rows")
+
+
 def _grid(
     source: Source, sheet: Any, required: str, known: Sequence[str], columns: Sequence[str] | None
 ) -> Grid | None:
     if sheet is None:
         return None
-    # The size that a workbook states for a sheet may be wrong.
-    sheet.reset_dimensions()
-    rows = enumerate(sheet.iter_rows(values_only=True), 1)
+    rows = _rows(sheet, source)
     top = list(islice(rows, HEADER_LINES))
     lines = [line for line, row in top if is_header([str(value or "") for value in row], required, known)]
     if not lines and not columns:

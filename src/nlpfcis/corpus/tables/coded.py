@@ -123,6 +123,12 @@ def _batch(parts: list[pa.Table], seen: set[str]) -> Batch:
         raise IrregularError
     starts_document = np.diff(ids.codes, prepend=-1) != 0
     firsts = np.flatnonzero(starts_document)
+    longest_line = sum(max(map(len, column.values)) + 1 for column in (ids, sids, tids, tokens, lemmas, pos))
+    if (
+        longest_line > limits.LINE_CHARACTERS
+        or np.diff([*firsts, len(ids.codes)]).max() > limits.DOCUMENT_TOKENS
+    ):
+        raise IrregularError
     # Each step up from the row before, or from 0 where the count begins.
     sid, tid = _numbers(sids), _numbers(tids)
     sid_steps = np.diff(sid, prepend=np.int32(0))

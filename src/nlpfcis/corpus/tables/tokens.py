@@ -118,6 +118,7 @@ def _meta(rows: Rows) -> dict[str, Any]:
     value = (rows.take(names.META) or ["{}"])[0]
     with suppress(ValueError, RecursionError):
         if isinstance(meta := json.loads(value), dict) and not is_too_deep(meta):
+            json.dumps(meta, ensure_ascii=False).encode()  # A lone surrogate raises.
             return meta
     raise rows.error(
         f"{names.META} must be a JSON object of at most {JSON_DEPTH} levels, on the document's first row.", 0

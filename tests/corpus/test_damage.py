@@ -1,0 +1,50 @@
+"""Any bytes give a result or a CorpusError."""
+
+import random
+
+import pytest
+
+import fuzzing
+from nlpfcis import CorpusError
+from reading import read, saved
+
+
+@pytest.fixture(scope="module")
+def seeds(tmp_path_factory):
+    return fuzzing.make_seeds(tmp_path_factory.mktemp("seeds"))
+
+
+def test_random_damage(seeds):
+    rng = random.Random(0)
+    for seed in seeds * 15:
+        fuzzing.check(seed, fuzzing.damage(seed.content(), rng), rng.randrange(256))
+
+
+@pytest.mark.parametrize(
+    ("member", "old", "new"),
+    [
+        ("workbook", b"minimized", b"minimizad"),
+        ("styles", b"<fonts", b"<fonts\xff"),
+        ("worksheets/sheet1", b'<row r="2"', b'<row r="2r"'),
+        ("worksheets/sheet1", b'<row r="2"', b'<row r="99999999999"'),
+        ("worksheets/sheet2", b"defaultRowHeight", b"defaultRowHeifht"),
+    ],
+)
+def test_damage_inside_a_workbook(member, old, new, seeds, monkeypatch):
+    monkeypatch.setattr("nlpfcis.corpus.formats.xlsx.SHEET_ROWS", 1000)
+    (seed,) = (seed for seed in seeds if seed.member == f"xl/{member}.xml")
+    with fuzzing.damaged(seed, seed.content().replace(old, new)), pytest.raises(CorpusError, match="damaged"):
+        read(seed.main)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        r'{"tokens": ["a"], "columns": {"extra": {"own": ["\ud800"]}}}',
+        r'{"tokens": ["a"], "columns": {"lemmas": ["\ud800"]}}',
+        'token\tpos\tdoc.meta\na\tX\t{"x": "\\ud800"}',
+    ],
+)
+def test_what_no_file_could_hold_is_refused_when_read(content, tmp_path):
+    with pytest.raises(CorpusError, match=r"a\.txt, line \d"):
+        read(saved(tmp_path, "a.txt", content))
