@@ -1,27 +1,36 @@
-"""Attention that trains quickly on a CPU."""
+"""Attention that takes the faster of torch's two ways."""
 
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
 
-NAME = "nlpfcis_sdpa"
+NAME = "nlpfcis"
 
 
-def use_fp32_attention(transformer: Any) -> None:
-    """On a CPU, the fused kernel's backward pass takes up to eight times as long in bf16 as in fp32."""
-    from transformers import AttentionInterface, AttentionMaskInterface
-
+def use_faster_attention(transformer: Any) -> None:
     if transformer.config._attn_implementation == "sdpa":
-        AttentionInterface.register(NAME, _attend)
-        AttentionMaskInterface.register(NAME, AttentionMaskInterface()["sdpa"])
         transformer.set_attn_implementation(NAME)
 
 
-def _attend(module: nn.Module, query: Tensor, key: Tensor, value: Tensor, *rest: Any, **settings: Any) -> Any:
-    from transformers.integrations.sdpa_attention import sdpa_attention_forward
+def _attend(
+    module: nn.Module, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, **options: Any
+) -> tuple[Tensor, None]:
+    """query, key, value: (batch, heads, n, width); mask: (batch, 1, n, n). Returns (batch, n, heads, width).
 
-    if not module.training or query.device.type != "cpu":
-        return sdpa_attention_forward(module, query, key, value, *rest, **settings)
-    with torch.autocast("cpu", enabled=False):
-        return sdpa_attention_forward(module, query.float(), key.float(), value.float(), *rest, **settings)
+    In bf16 on a CPU, the fused kernel's backward pass takes two to four times as long as plain products.
+    """
+    is_plain = key.shape == query.shape and not getattr(module, "is_causal", True)
+    if not (is_plain and module.training and query.is_cpu and query.dtype == torch.bfloat16):
+        return sdpa_attention_forward(module, query, key, value, mask, **options)
+    logits = (query * (options.get("scaling") or query.shape[3] ** -0.5)) @ key.transpose(2, 3)
+    if mask is not None:
+        logits += torch.where(mask, 0, -1e30).to(logits.dtype)
+    return (logits.softmax(dim=3) @ value).transpose(1, 2).contiguous(), None
+
+
+AttentionInterface.register(NAME, _attend)
+AttentionMaskInterface.register(NAME, sdpa_mask)

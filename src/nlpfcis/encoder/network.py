@@ -14,7 +14,9 @@ from torch.utils.checkpoint import checkpoint
 
 from ..layers.adapters import AdaptedLinear, replace_modules
 from ..layers.dropout import Dropout
-from .precision import Precision, autocast, uses_bf16
+from ..layers.quantized import Int8Linear
+from .attention import use_faster_attention
+from .precision import Precision, autocast, uses_bf16, uses_int8
 from .pretrained import Pretrained
 from .windows import Window, cut_windows, group_passes, pack_passes
 
@@ -46,6 +48,7 @@ class EncoderNetwork(nn.Module):
             raise ValueError(f"The encoder's overlap must be from 0 to {self.room - 1}, not {overlap}.")
         self.overlap = overlap
         self.precision = precision
+        use_faster_attention(self.transformer)
         replace_modules(self.transformer, nn.Dropout, lambda _: Dropout())
         if rank:
             self.transformer.requires_grad_(False)
@@ -112,6 +115,10 @@ class EncoderNetwork(nn.Module):
         budget = self.CPU_PASS_PIECES if device.type == "cpu" else self.GPU_PASS_PIECES
         longest = self.positions if seconds else self.window
         passes = pack_passes if self.training else partial(group_passes, longest=longest)
+        if self.training and uses_int8(self.precision, device):
+            for module in self.transformer.modules():
+                if isinstance(module, AdaptedLinear):
+                    module.quantize()
         seen = 0
         for padded, members in passes(lengths.tolist(), pieces=budget):
             ids = np.full((len(members), padded), self.padding)
@@ -152,8 +159,11 @@ class EncoderNetwork(nn.Module):
             with torch.inference_mode(False):
                 merged = deepcopy(self.transformer).eval().requires_grad_(False)
                 replace_modules(merged, AdaptedLinear, AdaptedLinear.merged)
-                bf16 = uses_bf16(self.precision, merged.device)
-                self._for_inference.append(merged.bfloat16() if bf16 else merged)
+                if uses_int8(self.precision, merged.device):
+                    replace_modules(merged, nn.Linear, lambda linear: Int8Linear(linear.weight, linear.bias))
+                elif uses_bf16(self.precision, merged.device):
+                    merged.bfloat16()
+                self._for_inference.append(merged)
         return self._for_inference[0]
 
     def _fill_whitespace(self, vectors: Tensor, counts: Ints, lengths: list[int]) -> None:

@@ -1,10 +1,20 @@
-"""Which floating-point type to compute in."""
+"""Which kind of number to compute in."""
 
+import platform
 from typing import Literal
 
 import torch
 
-Precision = Literal["auto", "bf16", "fp32"]
+from ..layers.quantized import has_int8
+
+Precision = Literal["auto", "int8", "bf16", "fp32"]
+
+
+def uses_int8(precision: Precision, device: torch.device) -> bool:
+    """For the transformer's linear layers. All else stays in floating point."""
+    if precision == "int8" and (device.type != "cpu" or platform.machine() not in ("x86_64", "AMD64")):
+        raise ValueError("The precision int8 needs an x86 CPU. Use auto.")
+    return precision == "int8" or (precision == "auto" and device.type == "cpu" and has_int8())
 
 
 def uses_bf16(precision: Precision, device: torch.device) -> bool:

@@ -7,6 +7,8 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
+from .quantized import FrozenInt8, Int8Linear
+
 M = TypeVar("M", bound=nn.Module)
 
 
@@ -19,14 +21,20 @@ class AdaptedLinear(nn.Module):
         bound = base.in_features**-0.5
         self.down = nn.Parameter(base.weight.new_empty(rank, base.in_features).uniform_(-bound, bound))
         self.up = nn.Parameter(base.weight.new_zeros(base.out_features, rank))
+        self.in_int8: tuple[Int8Linear, Int8Linear] | None = None
+
+    def quantize(self) -> None:
+        """From now on the frozen layer computes in 8 bits, forward and backward."""
+        self.in_int8 = self.in_int8 or (Int8Linear(self.base.weight, self.base.bias), Int8Linear(self.base.weight.T))
 
     def forward(self, inputs: Tensor) -> Tensor:
         """inputs: (..., in). Returns (..., out)."""
         rows = inputs.flatten(end_dim=-2)
+        frozen = FrozenInt8.apply(rows, *self.in_int8) if self.in_int8 else None
         if torch.is_autocast_enabled(rows.device.type):
             # Autocast would convert them once for each use.
             rows = rows.to(torch.get_autocast_dtype(rows.device.type))
-        outputs = torch.addmm(self.base(rows), rows @ self.down.T, self.up.T)
+        outputs = torch.addmm(self.base(rows) if frozen is None else frozen, rows @ self.down.T, self.up.T)
         return outputs.unflatten(0, inputs.shape[:-1])
 
     def merged(self) -> nn.Linear:
