@@ -9,6 +9,10 @@ from safetensors.torch import load, save
 from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device
 from torch import Tensor, nn
 
+from .forking import use_one_thread_after_fork
+
+use_one_thread_after_fork()
+
 
 class NetworkShim(PyTorchShim):
     """Builds its network once the sizes are known, and saves it as safetensors rather than as a pickle."""
