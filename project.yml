@@ -1,12 +1,14 @@
 title: nlpfcis
-description: Rebuilds the ready-made English pipeline.
+description: One workflow an experiment. `en` rebuilds the ready-made English pipeline.
 
 vars:
   # A folder laid out as the assets below are.
   data: assets/downloads
   gpu: -1
+  # For every `spacy train`, such as "--training.max_steps 20" for a trial.
+  overrides: ""
 
-directories: [corpus, training, metrics]
+directories: [corpus, training, metrics, packages]
 
 assets:
   - dest: assets/downloads/docred/train_annotated.json.gz
@@ -29,44 +31,94 @@ assets:
     description: SciERC, dev set
     url: https://raw.githubusercontent.com/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/dev.json
     checksum: b34d508baf189b3c113ad4f229698c1d
+  - dest: assets/downloads/ccks2019/subtask1_training_part1.txt
+    description: CCKS2019's clinical records (Yidu Cloud)
+    url: https://raw.githubusercontent.com/GTyingzi/Chinese-Medical-Entity_Recognition/2bc652adeb26a3c7e0e1c09f490c7d2b7d097983/CCKS_2019_Task1/subtask1_training_part1.txt
+    checksum: 9a0d20626b057f7f7d9a725f98d61e0d
+  - dest: assets/downloads/ccks2019/subtask1_training_part2.txt
+    url: https://raw.githubusercontent.com/GTyingzi/Chinese-Medical-Entity_Recognition/2bc652adeb26a3c7e0e1c09f490c7d2b7d097983/CCKS_2019_Task1/subtask1_training_part2.txt
+    checksum: 6608003b69fd6c62c7917a440cebc8bb
+  - dest: assets/downloads/zh-medical-dict/thuocl/THUOCL_medical.txt
+    description: Medical terms (THUNLP)
+    url: https://raw.githubusercontent.com/thunlp/THUOCL/a30ce79d895d01ab5132a5c74c29703ff7efb4cc/data/THUOCL_medical.txt
+    checksum: 8b156f1cea98fc9d07861377a8749e7c
+  - dest: assets/downloads/ecommerce-ner/train.txt.bieos
+    description: E-commerce titles and their gazetteers (Ding et al., 2019)
+    url: https://raw.githubusercontent.com/PhantomGrapes/MultiDigraphNER/b29aec76dc6edc4dd757ebd6d8c166df2c4b0630/data/ecommerce/train.txt.bieos
+    checksum: 2c8cb4769a233c26da83e2231e8426ca
+  - dest: assets/downloads/ecommerce-ner/dev.txt.bieos
+    url: https://raw.githubusercontent.com/PhantomGrapes/MultiDigraphNER/b29aec76dc6edc4dd757ebd6d8c166df2c4b0630/data/ecommerce/dev.txt.bieos
+    checksum: 07515209adc1c3a75ae81c1b66218362
+  - dest: assets/downloads/ecommerce-ner/gazetteers/brand1.dic
+    url: https://raw.githubusercontent.com/PhantomGrapes/MultiDigraphNER/b29aec76dc6edc4dd757ebd6d8c166df2c4b0630/data/dics/brand1.dic
+    checksum: e7700a0ec859cccb4ae084940a2b65a3
+  - dest: assets/downloads/ecommerce-ner/gazetteers/brand2.dic
+    url: https://raw.githubusercontent.com/PhantomGrapes/MultiDigraphNER/b29aec76dc6edc4dd757ebd6d8c166df2c4b0630/data/dics/brand2.dic
+    checksum: 14a14614887ed64863161f8d1dbcec43
+  - dest: assets/downloads/ecommerce-ner/gazetteers/brand3.dic
+    url: https://raw.githubusercontent.com/PhantomGrapes/MultiDigraphNER/b29aec76dc6edc4dd757ebd6d8c166df2c4b0630/data/dics/brand3.dic
+    checksum: bfa470c5e1bbf67486dc4f01c44d804e
+  - dest: assets/downloads/ecommerce-ner/gazetteers/brand4.dic
+    url: https://raw.githubusercontent.com/PhantomGrapes/MultiDigraphNER/b29aec76dc6edc4dd757ebd6d8c166df2c4b0630/data/dics/brand4.dic
+    checksum: 6a0a2e59a5fe0bca59564e0ab4a63cb2
+  - dest: assets/downloads/ecommerce-ner/gazetteers/product1.dic
+    url: https://raw.githubusercontent.com/PhantomGrapes/MultiDigraphNER/b29aec76dc6edc4dd757ebd6d8c166df2c4b0630/data/dics/product1.dic
+    checksum: 1e46d22fd6b5d1d13281f4d873d3416c
+  - dest: assets/downloads/ecommerce-ner/gazetteers/product2.dic
+    url: https://raw.githubusercontent.com/PhantomGrapes/MultiDigraphNER/b29aec76dc6edc4dd757ebd6d8c166df2c4b0630/data/dics/product2.dic
+    checksum: 7df71cf79256cc2b82a9a9fc79866f50
+  - dest: assets/downloads/ecommerce-ner/gazetteers/product3.dic
+    url: https://raw.githubusercontent.com/PhantomGrapes/MultiDigraphNER/b29aec76dc6edc4dd757ebd6d8c166df2c4b0630/data/dics/product3.dic
+    checksum: cf48a0a6db0deeb7c85f4814e1ff935c
+  - dest: assets/downloads/code-docstring/v2-repo-split/repo_split.parallel_declbodies.valid
+    description: The code-docstring corpus, dev functions (Miceli Barone and Sennrich, 2017)
+    url: https://raw.githubusercontent.com/EdinburghNLP/code-docstring-corpus/385207e41898dece913cafb8a5b31144014db29d/V2/repo_split/repo_split.parallel_declbodies.valid
+    checksum: c26c966c5b4473e82f5dc1ba29217b1a
+  - dest: assets/downloads/code-docstring/v2-repo-split/repo_split.parallel_desc.valid
+    description: Their docstrings
+    url: https://raw.githubusercontent.com/EdinburghNLP/code-docstring-corpus/385207e41898dece913cafb8a5b31144014db29d/V2/repo_split/repo_split.parallel_desc.valid
+    checksum: 5a4401b775046fcd95a7d0aa6ca77586
 
 workflows:
   en: [convert, train-broad, train-dense, collages, train-collages, package, evaluate]
+  ccks2019: [ccks2019-convert, ccks2019-train, ccks2019-evaluate, ccks2019-package]
+  ecommerce: [ecommerce-convert, ecommerce-train, ecommerce-evaluate, ecommerce-package]
+  code: [code-corpus, code-likelihood, code-reinforce, code-evaluate]
 
 commands:
   - name: convert
     help: Check the downloads and write them as tables.
     script:
-      - python scripts/prepare_corpora.py "${vars.data}" corpus
-    outputs: [corpus/docred.tsv]
+      - python scripts/prepare_corpora.py "${vars.data}" corpus/en
+    outputs: [corpus/en]
     no_skip: true
 
   - name: train-broad
     help: Train the encoder's adapters and the three components on every corpus.
     script:
-      - python -m spacy train configs/en.cfg --output training/broad --gpu-id ${vars.gpu}
-    deps: [configs/en.cfg, corpus]
+      - python -m spacy train configs/en.cfg --output training/broad --gpu-id ${vars.gpu} ${vars.overrides}
+    deps: [configs/en.cfg, corpus/en]
     outputs: [training/broad/model-last]
 
   - name: train-dense
     help: Go on training with the densely labelled corpora.
     script:
-      - python -m spacy train configs/en-dense.cfg --output training/dense --gpu-id ${vars.gpu}
-    deps: [configs/en-dense.cfg, corpus, training/broad/model-last]
+      - python -m spacy train configs/en-dense.cfg --output training/dense --gpu-id ${vars.gpu} ${vars.overrides}
+    deps: [configs/en-dense.cfg, corpus/en, training/broad/model-last]
     outputs: [training/dense/model-last]
 
   - name: collages
     help: Fill in DocRED's missing facts with that model, and cut the corpora into collages of excerpts.
     script:
-      - python scripts/make_collages.py training/dense/model-last corpus training/collages
-    deps: [scripts/make_collages.py, corpus, training/dense/model-last]
+      - python scripts/make_collages.py training/dense/model-last corpus/en training/collages
+    deps: [scripts/make_collages.py, corpus/en, training/dense/model-last]
     outputs: [training/collages]
 
   - name: train-collages
     help: Go on training with the collages.
     script:
-      - python -m spacy train configs/en-collages.cfg --output training/final --gpu-id ${vars.gpu}
-    deps: [configs/en-collages.cfg, corpus, training/collages, training/dense/model-last]
+      - python -m spacy train configs/en-collages.cfg --output training/final --gpu-id ${vars.gpu} ${vars.overrides}
+    deps: [configs/en-collages.cfg, corpus/en, training/collages, training/dense/model-last]
     outputs: [training/final/model-last]
 
   - name: package
@@ -79,5 +131,89 @@ commands:
   - name: evaluate
     help: Score the packaged pipeline on the dev sets.
     script:
-      - python scripts/evaluate_pipeline.py nlpfcis corpus metrics/en.json
+      - python scripts/evaluate_pipeline.py nlpfcis corpus/en metrics/en.json
+    no_skip: true
+
+  - name: ccks2019-convert
+    help: Check the downloads and write them as tables.
+    script:
+      - python scripts/check_assets.py "${vars.data}" ccks2019 zh-medical-dict
+      - python scripts/prepare_ccks2019.py "${vars.data}/ccks2019" corpus/ccks2019
+    outputs: [corpus/ccks2019]
+    no_skip: true
+
+  - name: ccks2019-train
+    help: Train radical_ner on CCKS2019.
+    script:
+      - python -m spacy train configs/ccks2019.cfg --output training/ccks2019 --paths.data "${vars.data}" --gpu-id ${vars.gpu} ${vars.overrides}
+    deps: [configs/ccks2019.cfg, corpus/ccks2019]
+    outputs: [training/ccks2019/model-best]
+
+  - name: ccks2019-evaluate
+    help: Score it on the dev set.
+    script:
+      - nlpfcis evaluate corpus/ccks2019/dev.tsv --model training/ccks2019/model-best --json metrics/ccks2019.json --gpu-id ${vars.gpu}
+    deps: [training/ccks2019/model-best]
+    outputs: [metrics/ccks2019.json]
+
+  - name: ccks2019-package
+    help: Make a wheel of it.
+    script:
+      - python -m spacy package training/ccks2019/model-best packages --name ccks2019 --version 0.1.0 --build wheel --force
+    deps: [training/ccks2019/model-best]
+
+  - name: ecommerce-convert
+    help: Check the downloads and write them as tables.
+    script:
+      - python scripts/check_assets.py "${vars.data}" ecommerce-ner
+      - nlpfcis convert "${vars.data}/ecommerce-ner/train.txt.bieos" "${vars.data}/ecommerce-ner/dev.txt.bieos" -o corpus/ecommerce --to tsv
+    outputs: [corpus/ecommerce]
+    no_skip: true
+
+  - name: ecommerce-train
+    help: Train mrc_ner on E-commerce.
+    script:
+      - python -m spacy train configs/ecommerce.cfg --output training/ecommerce --paths.data "${vars.data}" --gpu-id ${vars.gpu} ${vars.overrides}
+    deps: [configs/ecommerce.cfg, corpus/ecommerce]
+    outputs: [training/ecommerce/model-best]
+
+  - name: ecommerce-evaluate
+    help: Score it on the dev set.
+    script:
+      - nlpfcis evaluate corpus/ecommerce/dev.txt.tsv --model training/ecommerce/model-best --json metrics/ecommerce.json --gpu-id ${vars.gpu}
+    deps: [training/ecommerce/model-best]
+    outputs: [metrics/ecommerce.json]
+
+  - name: ecommerce-package
+    help: Make a wheel of it.
+    script:
+      - python -m spacy package training/ecommerce/model-best packages --name ecommerce --version 0.1.0 --build wheel --force
+    deps: [training/ecommerce/model-best]
+
+  - name: code-corpus
+    help: Pair functions with their docstrings, from the standard library, the installed packages and eight more.
+    script:
+      - python scripts/check_assets.py "${vars.data}" code-docstring
+      - python -m pip install --no-deps --no-compile --prefer-binary --target corpus/code-packages astropy==8.0.3 django==5.2.20 matplotlib==3.11.2 nltk==3.10.4 scikit-learn==1.9.1 scipy==1.17.1 sqlalchemy==2.1.10 twisted==26.10.0
+      - python scripts/prepare_code_corpus.py corpus/code --packages corpus/code-packages --unlike "${vars.data}/code-docstring/v2-repo-split/repo_split.parallel_declbodies.valid"
+    outputs: [corpus/code]
+
+  - name: code-likelihood
+    help: Train code_summarizer's actor by likelihood.
+    script:
+      - python -m spacy train configs/code.cfg --output training/code-likelihood --gpu-id ${vars.gpu} ${vars.overrides}
+    deps: [configs/code.cfg, corpus/code]
+    outputs: [training/code-likelihood/model-last]
+
+  - name: code-reinforce
+    help: Train its critic, and then actor and critic together.
+    script:
+      - python -m spacy train configs/code-reinforce.cfg --output training/code --gpu-id ${vars.gpu} ${vars.overrides}
+    deps: [configs/code-reinforce.cfg, corpus/code, training/code-likelihood/model-last]
+    outputs: [training/code/model-last]
+
+  - name: code-evaluate
+    help: Score both models and the baselines.
+    script:
+      - python scripts/evaluate_summaries.py corpus/code/dev.jsonl "${vars.data}/code-docstring/v2-repo-split/repo_split.parallel_declbodies.valid" --baselines corpus/code --model training/code-likelihood/model-last --model training/code/model-last --beams 1 --beams 4 --show 10
     no_skip: true

@@ -11,6 +11,7 @@ from transformers import AutoModel, AutoTokenizer
 
 import toy
 from nlpfcis.encoder.network import EncoderNetwork
+from nlpfcis.encoder.pretrained import fetch
 from nlpfcis.training.optimizer import create_adamw
 
 
@@ -212,3 +213,28 @@ def test_a_head_without_its_encoder_says_so(trained, tmp_path):
     trained.to_disk(tmp_path)
     with pytest.raises(ValueError, match="listens to an `encoder`"):
         spacy.load(tmp_path, exclude=["encoder"])("Ada left")
+
+
+@pytest.mark.parametrize("precision", ["auto", "bf16"])
+@pytest.mark.parametrize("training", [False, True])
+def test_each_precision_gives_nearly_the_vectors_of_fp32(tiny_bert, precision, training):
+    documents = [text.split() for text in toy.TEXTS]
+    exact, rough = (
+        EncoderNetwork(fetch(tiny_bert), window=48, overlap=8, rank=4, precision=name).train(training)(
+            documents
+        )
+        for name in ("fp32", precision)
+    )
+    assert torch.cosine_similarity(exact, rough).min() > 0.999
+
+
+def test_a_companion_follows_every_window_and_must_fit(tiny_bert):
+    network = EncoderNetwork(fetch(tiny_bert), window=64, overlap=8, rank=0, precision="fp32").eval()
+    words = ["norvex", "left", "orva"] * 60
+    one, other = network([words, words], [["ada"] * 20, ["bo"] * 20]).chunk(2)
+    assert (one != other).any(dim=1).all()
+    pair = network.wordpieces.tokenizer.encode("norvex left", "ada")
+    expected = network.transformer(torch.tensor([pair.ids]), token_type_ids=torch.tensor([pair.type_ids]))
+    assert torch.allclose(network([["norvex", "left"]], [["ada"]]), expected[0][0, 1:3], atol=1e-5)
+    with pytest.raises(ValueError, match="has 60 wordpieces"):
+        network([words], [["ada"] * 60])

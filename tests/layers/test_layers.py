@@ -1,8 +1,13 @@
+from nlpfcis.layers.adapters import AdaptedLinear
+import pickle
+
+import pytest
 import torch
 
 from nlpfcis.layers.bilinear import GroupedBilinear
 from nlpfcis.layers.dropout import Dropout
 from nlpfcis.layers.graph import GraphConvolution
+from nlpfcis.layers.quantized import Int8Linear, has_int8
 from nlpfcis.layers.spans import group_logsumexp, log_buckets, span_means
 
 
@@ -46,3 +51,24 @@ def test_one_group_is_a_full_bilinear_layer():
     layer, left, right = GroupedBilinear(4, 3, group=4, bias=1.0), torch.randn(5, 4), torch.randn(5, 4)
     expected = torch.nn.functional.bilinear(left, right, layer.output.weight.view(3, 4, 4), layer.output.bias)
     torch.testing.assert_close(layer(left, right), expected)
+
+
+@pytest.mark.skipif(not has_int8(), reason="needs a CPU with VNNI")
+def test_int8_is_close_to_fp32_and_a_rows_result_is_its_own():
+    linear = torch.nn.Linear(64, 48)
+    rows = torch.cat([torch.randn(5, 64), 100 * torch.rand(2, 64), torch.zeros(1, 64), torch.ones(1, 64)])
+    quantized = pickle.loads(pickle.dumps(Int8Linear(linear.weight, linear.bias)))
+    outputs, exact = quantized(rows), linear(rows)
+    assert ((outputs - exact).norm(dim=1) <= 0.02 * exact.norm(dim=1)).all()
+    assert torch.allclose(outputs, torch.cat([quantized(row[None]) for row in rows]), rtol=1e-5, atol=1e-5)
+
+
+@pytest.mark.skipif(not has_int8(), reason="needs a CPU with VNNI")
+def test_adapters_get_nearly_the_same_gradients_in_int8():
+    layer, rows = AdaptedLinear(torch.nn.Linear(64, 48), rank=4), torch.randn(9, 64, requires_grad=True)
+    exact = torch.autograd.grad(layer(rows).square().sum(), [rows, layer.up])
+    layer.quantize()
+    for ours, theirs in zip(
+        torch.autograd.grad(layer(rows).square().sum(), [rows, layer.up]), exact, strict=True
+    ):
+        assert (ours - theirs).norm() < 0.03 * theirs.norm()

@@ -75,6 +75,8 @@ def test_a_relation_in_the_last_sentence_of_100_000_tokens(nlp):
 
 
 EXAMPLES = {
+    "code_summarizer": "Check whether the queue is empty.",
+    "radical_ner": "[('胃癌', '疾病'), ('顺铂', '药物')]",
     "encoder": "['NNP', 'VBD', 'NNP']",
     "mrc_ner": "[('Talby Bank', 'ORG'), ('Talby', 'LOC')]",
     "entity_coref": "[('graph convolutional networks', 3), ('decision trees', 1)]",

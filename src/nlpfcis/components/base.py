@@ -15,13 +15,14 @@ from thinc.api import Model, Optimizer, set_dropout_rate, torch2xp, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor, nn
 
+from ..corpus.grouping import fill
 from ..encoder.listeners import Tok2Vec
 from ..encoder.network import EncoderNetwork
 from ..encoder.pipe import borrow
 from ..encoder.precision import Precision, autocast
 from ..encoder.shim import NetworkShim, initialize_child, run_child
 from ..layers.dropout import set_dropout
-from .text import Ints, Text, fill
+from .text import Ints, Text
 
 Target = TypeVar("Target")
 Prediction = TypeVar("Prediction")

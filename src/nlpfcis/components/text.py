@@ -1,8 +1,7 @@
 """A Doc as the networks see it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -15,7 +14,6 @@ from ..annotations import get_mentions, has_mention_spans, known_labels
 from ..corpus.record import Mention
 
 Ints = NDArray[np.int64]
-T = TypeVar("T")
 
 
 @dataclass
@@ -84,20 +82,6 @@ def is_known(labels: Iterable[str], reference: Doc) -> NDArray[np.bool_]:
     """For each label, whether the reference's silence about it means that it does not apply."""
     known = known_labels(reference)
     return np.array([known is None or label in known for label in labels], dtype=bool)
-
-
-def fill(items: Iterable[tuple[T, int]], budget: float, most: float = float("inf")) -> Iterator[list[T]]:
-    """Batch items of the given sizes. A batch ends on reaching `budget` in size or `most` in number."""
-    batch: list[T] = []
-    total = 0
-    for item, size in items:
-        batch.append(item)
-        total += size
-        if total >= budget or len(batch) >= most:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
 
 
 def type_indices(labels: Iterable[str], types: Iterable[str]) -> Ints:

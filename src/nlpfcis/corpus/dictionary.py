@@ -1,7 +1,7 @@
 """Term lists: a term a line, optionally with a type, a frequency or both."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +22,12 @@ class Term(NamedTuple):
     text: str
     type: str = ""
     frequency: float | None = None
+
+
+def dictionary_files(paths: Iterable[str | Path]) -> Iterator[Path]:
+    """A folder stands for the files in it."""
+    for path in map(Path, paths):
+        yield from sorted(file for file in path.glob("[!.]*") if file.is_file()) or [path]
 
 
 def read_terms(path: str | Path) -> Iterator[Term]:

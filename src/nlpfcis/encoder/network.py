@@ -1,7 +1,6 @@
 """A transformer that gives every token of a document of any length its own vector."""
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-from ..layers.adapters import AdaptedLinear, replace_modules
+from ..layers.adapters import AdaptedLinear, replace_modules, sharing_weights
 from ..layers.dropout import Dropout
 from ..layers.quantized import Int8Linear
 from .attention import use_faster_attention
@@ -141,6 +140,10 @@ class EncoderNetwork(nn.Module):
                         output = _run(self.transformer, *inputs)
             yield members, output
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        use_faster_attention(self.transformer)
+
     def weights_changed(self) -> None:
         self._for_inference.clear()
 
@@ -157,7 +160,7 @@ class EncoderNetwork(nn.Module):
         """The transformer with its adapters folded in and its weights converted once and for all."""
         if not self._for_inference:
             with torch.inference_mode(False):
-                merged = deepcopy(self.transformer).eval().requires_grad_(False)
+                merged = sharing_weights(self.transformer).eval()
                 replace_modules(merged, AdaptedLinear, AdaptedLinear.merged)
                 if uses_int8(self.precision, merged.device):
                     replace_modules(merged, nn.Linear, lambda linear: Int8Linear(linear.weight, linear.bias))

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import torch
+from huggingface_hub import try_to_load_from_cache
+from huggingface_hub.errors import HFValidationError
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
@@ -20,12 +22,13 @@ class Pretrained(NamedTuple):
 
 
 def fetch(name: str) -> Pretrained:
-    """From the model hub, or from a folder."""
+    """From the model hub, or from a folder. The hub is not asked about a model that is already here."""
+    options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": _is_cached(name)}
     try:
         with _quiet():
-            tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            tokenizer: Any = AutoTokenizer.from_pretrained(name, **options)
             model, report = AutoModel.from_pretrained(
-                name, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+                name, dtype=torch.float32, output_loading_info=True, **options
             )
     except (OSError, ValueError) as error:
         raise OSError(
@@ -61,6 +64,16 @@ def fingerprint(model: torch.nn.Module) -> str:
     for _, weights in sorted(model.named_parameters()):
         digest.update(weights.detach().cpu().contiguous().numpy().data)
     return digest.hexdigest()
+
+
+def _is_cached(name: str) -> bool:
+    def has(*files: str) -> bool:
+        return any(isinstance(try_to_load_from_cache(name, file), str) for file in files)
+
+    try:
+        return has("model.safetensors", "pytorch_model.bin") and has("tokenizer.json", "vocab.txt")
+    except HFValidationError:
+        return False
 
 
 def _without_pooler(model: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -25,7 +25,10 @@ class AdaptedLinear(nn.Module):
 
     def quantize(self) -> None:
         """From now on the frozen layer computes in 8 bits, forward and backward."""
-        self.in_int8 = self.in_int8 or (Int8Linear(self.base.weight, self.base.bias), Int8Linear(self.base.weight.T))
+        self.in_int8 = self.in_int8 or (
+            Int8Linear(self.base.weight, self.base.bias),
+            Int8Linear(self.base.weight.T),
+        )
 
     def forward(self, inputs: Tensor) -> Tensor:
         """inputs: (..., in). Returns (..., out)."""
@@ -38,9 +41,18 @@ class AdaptedLinear(nn.Module):
         return outputs.unflatten(0, inputs.shape[:-1])
 
     def merged(self) -> nn.Linear:
-        linear = deepcopy(self.base)
-        linear.weight.data += self.up.data @ self.down.data
+        linear = sharing_weights(self.base)
+        linear.weight.data = torch.addmm(linear.weight, self.up.data, self.down.data)
         return linear
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"in_int8": None}
+
+
+def sharing_weights(network: M) -> M:
+    """A frozen copy whose weights can be replaced, but until then take no memory."""
+    views = {id(weights): nn.Parameter(weights.data, requires_grad=False) for weights in network.parameters()}
+    return deepcopy(network, views)
 
 
 def replace_modules(network: nn.Module, kind: type[M], replacement: Callable[[M], nn.Module]) -> None:

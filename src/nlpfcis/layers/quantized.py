@@ -58,5 +58,5 @@ class FrozenInt8(torch.autograd.Function):
         return layer(inputs)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         return context.transposed(gradient), None, None

@@ -14,11 +14,12 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ...annotations import get_mentions, get_relations, is_given, sentence_starts, set_mentions, set_relations
+from ...corpus.grouping import fill
 from ...corpus.record import Mention, Relation, group_by_entity
 from ...encoder.listeners import Tok2Vec
 from ..base import DEFAULT_TOK2VEC, SCORE_DIGITS, Scorer, TorchPipe
 from ..entity_ids import link_mentions
-from ..text import Text, fill, gold_mentions, in_order, is_known, same_tokens, type_indices
+from ..text import Text, gold_mentions, in_order, is_known, same_tokens, type_indices
 from .model import PassageScores
 from .passages import Document, Passage, cut_passages
 from .schema import Schema

@@ -13,7 +13,7 @@ from spacy.training import Example
 from torch import Tensor
 
 from ...annotations import get_mentions, is_given, set_mentions
-from ...corpus.dictionary import Term, read_terms
+from ...corpus.dictionary import Term, dictionary_files, read_terms
 from ...corpus.record import Mention
 from ...corpus.source import stem
 from ...layers.features import Matches
@@ -79,7 +79,7 @@ class MentionPipe(TorchPipe[Answers, list[Mention]]):
         dictionaries: Sequence[str | Path] = (),
         mention_terms: bool | None = None,
     ) -> None:
-        """dictionaries: term lists. mention_terms: whether the training mentions become one more."""
+        """dictionaries: term lists or folders of them. mention_terms: the training mentions are one more."""
         self.cfg["lexicon"] = {}
         self._learn_terms(get_examples, dictionaries, mention_terms)
         super().initialize(get_examples, nlp=nlp, labels=labels)
@@ -161,7 +161,7 @@ class MentionPipe(TorchPipe[Answers, list[Mention]]):
         self, get_examples: Callable[[], Iterable[Example]], paths: Sequence[str | Path], wanted: bool | None
     ) -> None:
         lexicon = self._lexicon
-        for path in paths:
+        for path in dictionary_files(paths):
             lexicon.add(stem(Path(path)), read_terms(path), new_channels=True)
         wanted = (self.ALWAYS_MENTION_TERMS or bool(paths)) if wanted is None else wanted
         if wanted or lexicon.channels:

@@ -14,12 +14,13 @@ from thinc.api import xp2torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from ...corpus.grouping import fill
 from ...corpus.record import Mention, flatten
 from ...encoder.listeners import Tok2Vec
 from ...layers.features import Matches
 from ..base import DEFAULT_TOK2VEC, SCORE_DIGITS, Scorer
 from ..mentions.pipe import SCORE_WEIGHTS, Answers, MentionPipe, Stretch
-from ..text import Text, fill
+from ..text import Text
 from .nesting import choose_nested
 
 

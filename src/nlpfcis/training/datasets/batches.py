@@ -8,7 +8,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ...annotations.tasks import get_membership
-from ...components.text import fill
+from ...corpus.grouping import fill
 
 BATCHER = "nlpfcis.DatasetBatcher.v1"
 # A batch is this many runs of texts of like length. One would need the least padding, but learns worse.
