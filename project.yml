@@ -131,14 +131,19 @@ commands:
   - name: evaluate
     help: Score the packaged pipeline on the dev sets.
     script:
-      - python scripts/evaluate_pipeline.py nlpfcis corpus/en metrics/en.json
+      - nlpfcis evaluate corpus/en/redocred-dev.tsv --model nlpfcis --known-labels --train corpus/en/docred.tsv --train corpus/en/redocred-train.tsv --given sentences --json metrics/redocred-sentences.json
+      - nlpfcis evaluate corpus/en/redocred-dev.tsv --model nlpfcis --known-labels --train corpus/en/docred.tsv --train corpus/en/redocred-train.tsv --given mentions --json metrics/redocred-mentions.json
+      - nlpfcis evaluate corpus/en/redocred-dev.tsv --model nlpfcis --known-labels --train corpus/en/docred.tsv --train corpus/en/redocred-train.tsv --given entities --json metrics/redocred-entities.json
+      - nlpfcis evaluate corpus/en/scierc-dev.tsv --model nlpfcis --known-labels --train corpus/en/scierc-train.tsv --given sentences --json metrics/scierc-sentences.json
+      - nlpfcis evaluate corpus/en/scierc-dev.tsv --model nlpfcis --known-labels --train corpus/en/scierc-train.tsv --given mentions --json metrics/scierc-mentions.json
+      - nlpfcis evaluate corpus/en/scierc-dev.tsv --model nlpfcis --known-labels --train corpus/en/scierc-train.tsv --given entities --json metrics/scierc-entities.json
     no_skip: true
 
   - name: ccks2019-convert
     help: Check the downloads and write them as tables.
     script:
-      - python scripts/check_assets.py "${vars.data}" ccks2019 zh-medical-dict
-      - python scripts/prepare_ccks2019.py "${vars.data}/ccks2019" corpus/ccks2019
+      - python scripts/check_assets.py "${vars.data}" zh-medical-dict
+      - python scripts/prepare_ccks.py "${vars.data}" corpus/ccks2019
     outputs: [corpus/ccks2019]
     no_skip: true
 

@@ -17,8 +17,8 @@ def main(downloads: Path, output: Path) -> None:
     parts = [checked(downloads, f"ccks2019/subtask1_training_part{part}.txt") for part in (1, 2)]
     records = list(read_corpus(parts, Splitters("zh"), "utf-8"))
     for name, own in (("train", records[:-DEV_RECORDS]), ("dev", records[-DEV_RECORDS:])):
-        write_records(own, output / f"ccks2019-{name}.tsv", "tsv")
-        print(f"ccks2019-{name}: {len(own)} documents")
+        write_records(own, output / f"{name}.tsv", "tsv")
+        print(f"{name}: {len(own)} documents")
 
 
 if __name__ == "__main__":

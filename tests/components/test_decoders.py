@@ -40,7 +40,7 @@ def test_only_a_better_crossing_mention_keeps_one_out(scored):
 @given(st.integers(0, 1000))
 def test_candidate_spans_match_enumeration(seed):
     torch.manual_seed(seed)
-    network = MrcNetwork(width=4, hidden=4, question_lengths=[1, 2])
+    network = MrcNetwork(width=4, hidden=4, joint=False, radicals=False, question_lengths=[1, 2])
     start, end = torch.randn(2, 12, 2) + network.CANDIDATE_LOGIT
     limits = torch.randint(13, (12,))
     likely = torch.minimum(start[:, None], end).amax(2) > network.CANDIDATE_LOGIT

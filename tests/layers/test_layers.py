@@ -1,9 +1,9 @@
-from nlpfcis.layers.adapters import AdaptedLinear
 import pickle
 
 import pytest
 import torch
 
+from nlpfcis.layers.adapters import AdaptedLinear
 from nlpfcis.layers.bilinear import GroupedBilinear
 from nlpfcis.layers.dropout import Dropout
 from nlpfcis.layers.graph import GraphConvolution

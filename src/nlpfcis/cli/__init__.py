@@ -1,11 +1,15 @@
 """The `nlpfcis` command."""
 
-from importlib import import_module
-from pkgutil import iter_modules
+import gc
 
 import typer
 
-from . import commands
+from .commands.annotate import annotate
+from .commands.convert import convert
+from .commands.evaluate import evaluate
+from .commands.report import report
+from .commands.summarize import summarize
+from .commands.train import train
 
 app = typer.Typer(
     help="Entities and document-level relations from token tables or text.",
@@ -15,9 +19,15 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for module in iter_modules(commands.__path__):
-    app.command()(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
+for command in (annotate, convert, train, evaluate, report, summarize):
+    app.command()(command)
 
 
 def main() -> None:
-    app(prog_name="nlpfcis")
+    # Importing torch and transformers makes millions of objects that live on. Searching them for cycles as
+    # often as Python would, and once more at exit, costs a quarter of a short run.
+    gc.set_threshold(200_000)
+    try:
+        app(prog_name="nlpfcis")
+    finally:
+        gc.freeze()

@@ -1,0 +1,35 @@
+"""mrc_ner's fast form against one pass a question, on a corpus with many labels."""
+
+from pathlib import Path
+
+import spacy
+import typer
+from entities import annotating
+from timing import race, report
+
+from nlpfcis.training import defaults
+from nlpfcis.training.corpus import create_corpus
+
+LISTENER = {"@architectures": "nlpfcis.EncoderListener.v1"}
+
+
+def main(corpus: Path, documents: int = 30, rounds: int = 2) -> None:
+    """CORPUS is Chinese. Each label's question is the paper's shortest template, and the heads are untrained."""
+    rivals = {}
+    for name, joint in (("one pass a question", True), ("the fast form", False)):
+        nlp = rivals[name] = spacy.blank("zh", config={"nlp": {"tokenizer": defaults.TOKENIZERS["zh"]}})
+        examples = list(create_corpus(corpus)(nlp))
+        questions = {
+            span.label_: f"找出句子中提到的{span.label_}" for e in examples for span in e.reference.ents
+        }
+        nlp.add_pipe("encoder", config={"model": {"name": defaults.ENCODERS["zh"]}})
+        nlp.add_pipe(
+            "mrc_ner", config={"questions": questions, "model": {"tok2vec": LISTENER, "joint": joint}}
+        )
+        nlp.initialize(examples.copy)
+    docs = [example.reference for example in examples[:documents]]
+    report(f"mrc_ner, {len(questions)} labels", race(annotating(rivals, docs), rounds), sum(map(len, docs)))
+
+
+if __name__ == "__main__":
+    typer.run(main)
