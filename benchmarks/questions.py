@@ -14,7 +14,7 @@ LISTENER = {"@architectures": "nlpfcis.EncoderListener.v1"}
 
 
 def main(corpus: Path, documents: int = 30, rounds: int = 2) -> None:
-    """CORPUS is Chinese. Each label's question is the paper's shortest template, and the heads are untrained."""
+    """CORPUS is Chinese. The questions follow the paper's shortest template. The heads are untrained."""
     rivals = {}
     for name, joint in (("one pass a question", True), ("the fast form", False)):
         nlp = rivals[name] = spacy.blank("zh", config={"nlp": {"tokenizer": defaults.TOKENIZERS["zh"]}})

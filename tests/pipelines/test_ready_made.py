@@ -92,7 +92,12 @@ def test_each_components_example(name, capsys, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("page", "printed"), [("README.md", "place of birth"), ("docs/annotations.md", "founded by")]
+    ("page", "printed"),
+    [
+        ("README.md", "place of birth"),
+        ("docs/annotations.md", "founded by"),
+        ("docs/getting-started.md", "place of birth"),
+    ],
 )
 def test_the_manuals_python(page, printed, capsys, tmp_path, monkeypatch):
     (tmp_path / "assets").symlink_to(ROOT / "assets")
