@@ -10,7 +10,8 @@ from ...components.tasks import TASKS
 from ...corpus.errors import CorpusError
 from .. import defaults
 from ..components import factory_meta, with_defaults
-from ..config import Request, base_config, check_lang
+from ..config import base_config, check_lang
+from ..request import Request
 from .batches import BATCHER
 from .joining import corpus_configs, join
 from .reader import READER, SPLITS

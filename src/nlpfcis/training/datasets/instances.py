@@ -62,7 +62,7 @@ def read_instances(source: Source, dataset: Dataset, *, labelled: bool) -> Itera
             instance.top = instance.top or number
             if dataset.word_idx and len(cells) == CONLLU_COLUMNS and _NOT_A_WORD.fullmatch(cells[0]):
                 continue
-        if len(cells) < width or any(cell.strip() for cell in cells[width:]):
+        if not _has_width(cells, width):
             raise CorpusError(
                 f"found {len(cells)} tab-separated columns, but most lines have {width}. Mend the line, "
                 'or if it is a header, set "skip_first_line": true.',
@@ -100,12 +100,16 @@ def _lines(source: Source, dataset: Dataset) -> Iterator[tuple[int, str, bool]]:
         awaits_header = awaits_header and not is_filled
 
 
+def _has_width(cells: list[str], width: int) -> bool:
+    return len(cells) >= width and not any(cell.strip() for cell in cells[width:])
+
+
 def _is_comment(cells: list[str], width: int) -> bool:
     """A line above a sentence's tokens that has another number of columns. A `#` alone does not make one."""
     # A spreadsheet pads a comment with empty cells.
     is_prose = " " in cells[0].strip() and not any(cells[1:])
     if cells[0].startswith("#"):
-        return len(cells) != width or is_prose
+        return not _has_width(cells, width) or is_prose
     return len(cells) == 1 < width and is_prose
 
 

@@ -8,7 +8,8 @@ from thinc.api import Config
 
 from ...corpus.errors import CorpusError
 from ..components import KINDS
-from ..config import Request, build_config
+from ..config import build_config
+from ..request import Request
 from .spec import Dataset
 
 
