@@ -68,7 +68,7 @@ def test_learns_the_corpus_and_survives_saving(overfitted, tmp_path):
 
 
 def test_hard_texts_get_in_a_batch_what_they_get_alone(overfitted):
-    texts = [*HARD_TEXTS, *toy.TEXTS, " ".join(toy.TEXTS * 20)]
+    texts = [*HARD_TEXTS.values(), *toy.TEXTS, " ".join(toy.TEXTS * 20)]
     assert list(map(mentions, overfitted.pipe(texts))) == [mentions(overfitted(text)) for text in texts]
 
 
@@ -128,10 +128,17 @@ def test_a_dictionary_made_of_the_labels_does_not_give_them_away():
     lexicon = Lexicon({})
     lexicon.add("copied", map(Term, ["Talby", "Orva", "Lind"]), new_channels=True)
     lexicon.add("honest", [Term("Orva")], new_channels=True)
-    lexicon.guard(documents)
+    lexicon.study(documents, remember=False)
     words = ["Talby", "Orva"]
     assert [match[:3] for match in lexicon.find(words, ["talby", "orva"])] == [(0, 1, 0), (1, 2, 1)]
     assert [match[:3] for match in lexicon.find(words)] == [(0, 1, 0), (1, 2, 0), (1, 2, 1)]
+
+
+def test_a_name_that_one_training_document_has_is_not_saved():
+    lexicon = Lexicon({})
+    lexicon.study([[Term("Talby", "LOC"), Term("Ada", "PER")], [Term("talby", "LOC")]], remember=True)
+    assert [(c["type"], list(c["terms"])) for c in lexicon.channels] == [("LOC", ["talby"]), ("PER", [])]
+    assert "ada" not in str(lexicon.state)
 
 
 tokens = st.lists(st.text("abA", min_size=1, max_size=2), max_size=8)

@@ -46,21 +46,33 @@ class Lexicon:
             channel["terms"].pop("", None)
         self._keys = None
 
-    def guard(self, documents: Iterable[Collection[Term]]) -> None:
-        """Given each training document's mentions, find the channels that give the answers away."""
+    def study(self, documents: Collection[Collection[Term]], *, remember: bool) -> None:
+        """Given each training document's mentions, find the channels that give the answers away.
+
+        remember: make a dictionary of the mentions. A name that only one document has is left out, since it
+        would give that document's answer away, and could identify the document to whoever gets the pipeline.
+        """
         counts = Counter(key for terms in documents for key in {term_key(term.text) for term in terms})
-        rare: dict[str, set[str]] = defaultdict(set)
-        for terms in documents:
-            for term in terms:
-                if counts[key := term_key(term.text)] == 1:
-                    rare[term.type].add(key)
+        rare: dict[str, set[str]] = {}
+        for text, label, _ in sorted(
+            {term for terms in documents for term in terms}, key=lambda term: term[:2][::-1]
+        ):
+            own, key = rare.setdefault(label, set()), term_key(text)
+            remembered = self._channel(MENTIONS, label, True)["terms"] if remember else {}
+            if counts[key] == 1:
+                own.add(key)
+            elif key:
+                remembered[key] = 1
         for channel in self.channels:
             channel["guarded"] = any(
                 sum(key in channel["terms"] for key in keys) >= self.SUSPECT_COVERAGE * len(keys)
                 for keys in rare.values()
+                if keys
             )
-        self._rare = set().union(*rare.values()) if any(c["guarded"] for c in self.channels) else set()
+        guarded = [channel["terms"] for channel in self.channels if channel["guarded"]]
+        self._rare = {key for keys in rare.values() for key in keys if any(key in terms for terms in guarded)}
         self.state["rare"] = sorted(self._rare)
+        self._keys = None
 
     def find(
         self, words: Sequence[str], answers: Collection[str] = ()
@@ -90,7 +102,7 @@ class Lexicon:
     def _channel(self, name: str, kind: str, may_be_new: bool) -> dict[str, Any]:
         alike = [channel for channel in self.channels if channel["type"].casefold() == kind.casefold()]
         for channel in alike:
-            if channel["dictionary"] == name:
+            if channel["dictionary"] == name and (channel["type"] == kind or name != MENTIONS):
                 return channel
         if may_be_new:
             self.channels.append({"dictionary": name, "type": kind, "guarded": False, "terms": {}})

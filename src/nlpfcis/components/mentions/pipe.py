@@ -169,10 +169,7 @@ class MentionPipe(TorchPipe[Answers, list[Mention]]):
             documents = {
                 hash(example.reference.text): _terms(example.reference) for example in get_examples()
             }
-            if wanted:
-                terms = sorted({term for terms in documents.values() for term in terms})
-                lexicon.add(MENTIONS, terms, new_channels=True)
-            lexicon.guard(list(documents.values()))
+            lexicon.study(documents.values(), remember=wanted)
 
     @property
     def _lexicon(self) -> Lexicon:
