@@ -25,7 +25,7 @@ app = typer.Typer(help="TABLES are six-column tables, whose tokens are cut into 
 
 
 @app.command()
-def convert(tables: list[Path], tokens: int = 6_000_000, rounds: int = 3, to: str = "jsonl") -> None:
+def convert(tables: list[Path], tokens: int = 3_000_000, rounds: int = 2, to: str = "jsonl") -> None:
     """Two workers against one, on a folder and on one table."""
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -99,8 +99,10 @@ def memory(tables: list[Path], model: str = "nlpfcis", tokens: int = 5_000_000) 
         process = psutil.Popen(command("annotate", source, "--model", model, "--workers", 1, "-o", output))
         while process.poll() is None:
             done = len(list(output.glob(".*.parts/*.json")))
+            # The parts are gone once they have been joined.
+            done = max([done, *peaks])
             peaks[done] = max(peaks.get(done, 0), process.memory_info().rss)
-            time.sleep(0.2)
+            time.sleep(0.5)
     last = max(peaks)
     for tenth in range(10):
         peak = max((rss for done, rss in peaks.items() if (done - 1) * 10 // last == tenth), default=0)

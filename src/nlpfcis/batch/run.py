@@ -79,7 +79,8 @@ class Run:
         # There may be fewer tasks than workers, and one alone is not worth a process.
         queue.put_back(first := list(islice(queue, workers)))
         if len(first) > 1:
-            with closing(LocalPool(len(first), max(1, count_cores() // len(first)))) as pool:
+            threads = max(1, count_cores() // len(first)) if self._recipe.settings else 1
+            with closing(LocalPool(len(first), threads)) as pool:
                 self._share_out(queue, pool)
         for task in queue:
             self._record(queue, task, perform(self._recipe, task, partial(self.progress.watch, task.weight)))
