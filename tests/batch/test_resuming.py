@@ -63,6 +63,17 @@ def test_corrections_made_in_an_output_are_not_lost(convert, tmp_path):
     assert Path(note.rpartition("A copy is kept as ")[2].removesuffix(".\n")).read_bytes() == edited
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_journal_on_a_full_disk(tmp_path):
+    command = ["convert", saved(tmp_path, "a.tsv", table(1)), "-o", tmp_path / "out", "--to", "bio"]
+    (tmp_path / "out").mkdir()
+    (journal := tmp_path / "out/.nlpfcis-done").symlink_to("/dev/full")
+    result = run(*command)
+    assert (result.exit_code, f"{journal}: No space left on device. Once" in result.stderr) == (1, True)
+    journal.unlink()
+    assert "Converted 1 file" in run(*command).stdout
+
+
 def test_the_journal_does_not_grow_without_end(convert, tmp_path):
     for lang in ["en", "de", "fr", "nl", "it", "es"]:
         assert "Converted 2 files" in convert("--lang", lang)

@@ -43,8 +43,10 @@ def test_damage_inside_a_workbook(member, old, new, seeds, monkeypatch):
         r'{"tokens": ["a"], "columns": {"extra": {"own": ["\ud800"]}}}',
         r'{"tokens": ["a"], "columns": {"lemmas": ["\ud800"]}}',
         'token\tpos\tdoc.meta\na\tX\t{"x": "\\ud800"}',
+        "token\tpos\ttoken.head\ttoken.dep\na\tX\t" + "9" * 5000 + "\tROOT",
     ],
+    ids=["surrogate in a column", "surrogate in a lemma", "surrogate in a field", "endless head"],
 )
-def test_what_no_file_could_hold_is_refused_when_read(content, tmp_path):
+def test_odd_values_are_refused_with_their_line(content, tmp_path):
     with pytest.raises(CorpusError, match=r"a\.txt, line \d"):
         read(saved(tmp_path, "a.txt", content))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..corpus.errors import warn
+from ..corpus.errors import CorpusError, warn
 from ..corpus.target import Target
 from ..files.formats import WRITABLE
 from ..files.inputs import Input
@@ -52,9 +52,14 @@ class Journal:
                 target.open(self.path).write(_lines(self._entries))
 
     def add(self, entries: dict[Path, Entry]) -> None:
-        if entries:
+        if not entries:
+            return
+        try:
             with self.path.open("ab") as file:
                 file.write(_lines({self._name(path): entry for path, entry in entries.items()}).encode())
+        except OSError as error:
+            cause = f"{error.strerror}. Once that is mended, the same command goes on from here."
+            raise CorpusError(cause, self.path) from None
 
     def is_done(self, output: Path, stamp: Callable[[], str]) -> bool:
         """If not, it is about to be replaced, so a copy is kept of any file that someone has edited."""

@@ -99,7 +99,7 @@ def _record(doc_id: str, sentences: list[Lines], source: Source) -> Record:
             after[len(rows) - 1] = before.pop(len(rows))
         for row in range(first, len(rows)):
             head = rows[row][6]
-            if head != "_" and not (head.isdecimal() and float(head) <= len(rows) - first):
+            if head != "_" and not (head.isdecimal() and len(head) < 10 and int(head) <= len(rows) - first):
                 raise CorpusError(
                     f"the head {head!r} is not a word of this sentence.", source.path, numbers[row]
                 )

@@ -99,7 +99,7 @@ def _record(rows: Rows) -> Record:
     if pos := rows.take("pos"):
         record.set_pos(pos)
     if heads := rows.take(names.HEAD):
-        record.heads = [int(head) if head.isdecimal() else len(heads) for head in heads]
+        record.heads = [int(head) if head.isdecimal() and len(head) < 10 else len(heads) for head in heads]
         if max(record.heads) >= len(heads) or not record.deps:
             cause = f"{names.HEAD} must be a row of the document, counted from 0, and needs {names.DEP}."
             raise rows.error(cause, record.heads.index(max(record.heads)))
