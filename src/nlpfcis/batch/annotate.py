@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import clear_layers, get_mentions, is_given, set_mentions
+from ..annotations.tasks import Membership, set_membership
 from ..corpus.errors import CorpusError
 from ..corpus.record import Mention
 from .loading import load_pipeline
@@ -26,6 +27,7 @@ class Annotator:
 
     def __init__(self, settings: Settings) -> None:
         self._overwrite = settings.overwrite
+        self._membership = settings.membership
         self.nlp = load_pipeline(
             settings.model or "blank:en",
             settings.encoder,
@@ -45,6 +47,8 @@ class Annotator:
     def _prepare(self, doc: Doc) -> tuple[Doc, "_Brought"]:
         if self._overwrite:
             clear_layers(doc)
+        if self._membership:
+            set_membership(doc, Membership(*self._membership))
         brought = _Brought(doc)
         if self._terms:
             self._terms.mark(doc)

@@ -1,6 +1,7 @@
 """Converting or annotating many files, each on its own."""
 
 import warnings
+from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from functools import partial
@@ -27,7 +28,10 @@ class Run:
     # After so many deaths of workers, with no task finished yet, the files are not the cause.
     MOST_DEATHS = 10
 
-    def __init__(self, inputs: list[Input], folder: Path, recipe: Recipe) -> None:
+    def __init__(
+        self, inputs: list[Input], folder: Path, recipe: Recipe, spared: Iterable[Input] = ()
+    ) -> None:
+        """spared: inputs that are dealt with elsewhere, and must not be replaced either."""
         self.totals = Totals()
         self.progress = Progress()
         self._recipe = recipe
@@ -39,7 +43,9 @@ class Run:
         self._deaths = 0
         inputs = self._journal.without_outputs(inputs, recipe.format)
         readable = list(filter(self._is_readable, inputs))
-        self._jobs = plan(readable, folder, recipe.format, (item for item in inputs if not item.format))
+        self._jobs = plan(
+            readable, folder, recipe.format, [*spared, *(item for item in inputs if not item.format)]
+        )
         if not self._jobs and not self._unreadable:
             raise CorpusError("None of the input files is a corpus.")
         self._settled.update(

@@ -19,6 +19,8 @@ class Settings:
     overwrite: bool = False
     labels: str | None = None
     min_score: float = 0.0
+    # The fields of the `Membership` that --dataset stands for.
+    membership: tuple | None = None
 
     def absolute(self) -> "Settings":
         """For a worker in another working directory."""

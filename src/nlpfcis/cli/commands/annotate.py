@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ..options import Columns, Encoding, From, Inputs, Lang, Output, Scheduler, To, Workers
+from ...files.formats import WRITABLE
+from ..options import Columns, Encoding, From, Inputs, Lang, Output, Scheduler, Workers
 
 
 def annotate(
@@ -18,7 +19,16 @@ def annotate(
             help="The spaCy pipeline to run. By default the ready-made one, or none with --dictionary.",
         ),
     ] = None,
-    to: To = "tsv",
+    to: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FORMAT", help=f"One of {', '.join(WRITABLE)}. By default tsv, or a dataset's own shape."
+        ),
+    ] = None,
+    dataset: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For a model trained with --datasets: whose columns and tasks."),
+    ] = None,
     overwrite: Annotated[
         bool,
         typer.Option("--overwrite", help="Predict entities and relations even where the input has them."),
@@ -73,4 +83,5 @@ def annotate(
         columns=columns,
         workers=workers,
         scheduler=scheduler,
+        dataset=dataset,
     )
