@@ -1,12 +1,14 @@
 """radical_ner, the joint form of mrc_ner, and the dictionaries and radicals that they share."""
 
 import pickle
+from pathlib import Path
 
 import pytest
 import spacy
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from spacy.cli.train import train
 from spacy.tokens import Span
 from spacy.training import Example
 
@@ -195,3 +197,27 @@ def test_extending_keeps_what_was_learned_and_adds_labels(tiny_bert, form):
     for _ in range(100):
         nlp.update(new, sgd=optimizer)
     assert mentions(nlp("Ada left Talby")) == [("Ada", "AGENT"), ("Talby", "LOC")]
+
+
+def test_extending_encodes_only_the_questions_that_changed(tiny_bert):
+    nlp = pipeline(tiny_bert, "fast")
+    toy.train(nlp, 3)
+    ner = nlp.get_pipe("ner")
+    before = ner.network.questions.detach().clone()
+    ner.questions = {"ORG": "Norvex"}
+    ner.extend(lambda: toy.examples(nlp), nlp=nlp)
+    is_same = (ner.network.questions == before).flatten(1).all(dim=1).tolist()
+    assert dict(zip(ner.labels, is_same, strict=True)) == {"LOC": True, "ORG": False, "PER": True}
+
+
+@pytest.mark.parametrize("name", ["ccks2019", "ecommerce", "papers/radical-ner", "papers/mrc-ner"])
+def test_the_chinese_configs_train(tiny_bert, tmp_path, name):
+    corpus = tmp_path / "corpus.bio"
+    corpus.write_text("胃\tB-HC\n癌\tI-HC\n好\tO\n\n华\tB-HP\n为\tI-HP\n", "utf-8")
+    for terms in ("zh-medical-dict/thuocl/THUOCL_medical.txt", "ecommerce-ner/gazetteers/brands.dic"):
+        (tmp_path / terms).parent.mkdir(parents=True)
+        (tmp_path / terms).write_text("胃癌\t7\n", "utf-8")
+    overrides = {"paths.data": str(tmp_path), "paths.train": str(corpus), "paths.dev": str(corpus)}
+    overrides |= {"components.encoder.model.name": tiny_bert, "training.max_steps": 2}
+    train(Path(__file__).parents[2] / f"configs/{name}.cfg", tmp_path / "out", overrides=overrides)
+    assert spacy.load(tmp_path / "out/model-last").pipeline[-1][1].labels == ("HC", "HP")

@@ -12,7 +12,7 @@ TYPED = [Term("Norvex", "ORG"), Term("Lake Orva", "LOC")]
 
 def read(folder, text, name="terms.txt"):
     (folder / name).write_bytes(text.encode())
-    return list(read_terms(folder / name))
+    return read_terms(folder / name)
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,10 @@ def read(folder, text, name="terms.txt"):
         "Norvex;ORG\nLake Orva;LOC\n",
         '"Norvex","ORG"\n"Lake Orva","LOC"\n',
         "My terms\n\nLabel,Term\nORG,Norvex\nLOC,Lake Orva\n",
+        "Norvex, ORG\nLake Orva, LOC\n",
+        "# Places\nEntity\tTag\nNorvex\tORG\nLake Orva\tLOC",
+        "Terms\nof 2020\nterm,type,id\nNorvex,ORG,1\nLake Orva,LOC,2\n",
+        ",Norvex,ORG\n,Lake Orva,LOC\n",
         ",term,type\n0,Norvex,ORG\n1,Lake Orva,LOC\n",
     ],
 )
@@ -36,6 +40,29 @@ def test_plain_terms_stay_as_they_were_typed(tmp_path):
     assert read(tmp_path, "\n".join(terms)) == list(map(Term, terms))
 
 
+def test_a_late_comma_is_part_of_its_term_and_a_late_tab_is_not(tmp_path):
+    many = "".join(f"w{number}\n" for number in range(300))
+    assert read(tmp_path, many + "1,2,3-triazole")[-1] == Term("1,2,3-triazole")
+    assert read(tmp_path, many + "Norvex\tORG")[-1] == Term("Norvex", "ORG")
+
+
+@pytest.mark.parametrize("text", ["胃癌 1200 疾病\n顺铂 药物", "胃癌\uff0c疾病\uff0c1200\n顺铂\uff0c药物"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_chinese_lists(tmp_path, text, encoding):
+    (tmp_path / "terms.txt").write_text(text, encoding)
+    assert read_terms(tmp_path / "terms.txt") == [Term("胃癌", "疾病", 1200), Term("顺铂", "药物")]
+
+
+def test_a_header_settles_what_the_columns_are(tmp_path):
+    assert read(tmp_path, "name,id\nTalby,D1\nOrva,D2") == [Term("Talby"), Term("Orva")]
+    assert read(tmp_path, "term,type\nTalby\nOrva\nAda,PER") == [
+        Term("Talby"),
+        Term("Orva"),
+        Term("Ada", "PER"),
+    ]
+    assert read(tmp_path, "term\n" + "Boeing 747\n" * 20) == [Term("Boeing 747")] * 20
+
+
 def test_type_and_frequency_in_either_order(tmp_path):
     found = read(tmp_path, "a\t7\nb\tX\t2\nc\t3\tY\n")
     assert found == [Term("a", "", 7), Term("b", "X", 2), Term("c", "Y", 3)]
@@ -45,6 +72,11 @@ def test_type_and_frequency_in_either_order(tmp_path):
     ("text", "message"),
     [
         ("\n \n", "no terms"),
+        ("a\tX\n\tX\n", "line 2: the row has no term"),
+        ('{"label": "ORG", "pattern": "Norvex"}', "this is JSON"),
+        ("Norvex ORG\nTalby LOC\nLake Orva LOC", "Put a tab before it"),
+        ("name,text,type\na,b,X", "two columns"),
+        pytest.param("".join(f"a{n}\tD{n}\n" for n in range(300)), "300 types", id="ids"),
         ("a\tX\nb\tX\tY\n", "line 2: found 3 fields"),
         ("term\tfrequency\na\tmany\n", "line 2: the row does not fit"),
     ],
@@ -63,7 +95,7 @@ def test_whatever_a_spreadsheet_saves_is_read_back(tmp_path_factory, rows, separ
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter=separator).writerows([("term", "type")] * has_header + rows)
     try:
-        assert list(read_terms(path)) == [Term(*row) for row in rows]
+        assert read_terms(path) == [Term(*row) for row in rows]
     except CorpusError as error:
         assert not has_header
-        assert "header" in str(error)
+        assert "terms.csv" in str(error)

@@ -10,6 +10,8 @@ from spacy.training import Example
 from transformers import AutoModel, AutoTokenizer
 
 import toy
+from nlpfcis.batch.loading import load_pipeline
+from nlpfcis.corpus.errors import CorpusError
 from nlpfcis.encoder.network import EncoderNetwork
 from nlpfcis.encoder.pretrained import fetch
 from nlpfcis.training.optimizer import create_adamw
@@ -238,3 +240,13 @@ def test_a_companion_follows_every_window_and_must_fit(tiny_bert):
     assert torch.allclose(network([["norvex", "left"]], [["ada"]]), expected[0][0, 1:3], atol=1e-5)
     with pytest.raises(ValueError, match="has 60 wordpieces"):
         network([words], [["ada"] * 60])
+
+
+def test_a_pipeline_finds_its_moved_encoder_when_told(tiny_bert, tmp_path):
+    nlp = toy.chain(str(shutil.copytree(tiny_bert, tmp_path / "here")), ["mrc_ner"])
+    toy.train(nlp, steps=1)
+    nlp.to_disk(tmp_path / "model")
+    (tmp_path / "here").rename(tmp_path / "there")
+    with pytest.raises(CorpusError, match=r"hf download.*--encoder"):
+        load_pipeline(str(tmp_path / "model"))
+    assert load_pipeline(str(tmp_path / "model"), str(tmp_path / "there")).pipe_names == nlp.pipe_names

@@ -9,6 +9,8 @@ from spacy.language import Language
 from spacy.util import load_config
 
 from ..corpus.errors import CorpusError
+from ..encoder.precision import Precision
+from ..encoder.pretrained import local_copy
 from .settings import pipeline_folder
 
 
@@ -17,12 +19,13 @@ def load_pipeline(
 ) -> Language:
     if gpu_id >= 0:
         use_gpu(gpu_id)
-    overrides = {"components.encoder.model.name": encoder} if encoder else {}
+    overrides: dict[str, str] = {}
     try:
         if precision and (folder := pipeline_folder(name)):
             components = load_config(folder / "config.cfg").get("components", {})
             overrides |= dict.fromkeys(_precision_settings(components, "components"), _checked(precision))
-        return spacy.load(Path(name) if Path(name, "config.cfg").is_file() else name, config=overrides)
+        with local_copy(encoder):
+            return spacy.load(Path(name) if Path(name, "config.cfg").is_file() else name, config=overrides)
     except (OSError, ValueError) as error:
         raise CorpusError(f"Cannot load the pipeline {name!r}. {str(error).strip()}") from None
 
@@ -35,8 +38,6 @@ def use_gpu(number: int) -> None:
 
 
 def _checked(precision: str) -> str:
-    from ..encoder.precision import Precision
-
     if precision.lower() not in get_args(Precision):
         raise ValueError(
             f"There is no precision {precision!r}. Choose from {', '.join(get_args(Precision))}."

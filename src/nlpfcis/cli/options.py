@@ -27,6 +27,13 @@ Columns = Annotated[
     str | None,
     typer.Option(metavar="A,B,C", help="The columns of a table without a header, as in token,pos,lemma."),
 ]
+GpuId = Annotated[int, typer.Option(metavar="N", help="The GPU to run on, or -1 for the CPU.")]
+Precision = Annotated[
+    str | None, typer.Option(metavar="NAME", help="What to compute in: auto, int8, bf16 or fp32.")
+]
+LocalEncoder = Annotated[
+    str | None, typer.Option(metavar="FOLDER", help="A local copy of the pipeline's base encoder.")
+]
 Workers = Annotated[
     int | None,
     typer.Option(

@@ -159,6 +159,10 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
         self._shim.discard()
         self.survey(get_examples())
         self.build(nlp)
+        self.keep_weights(trained)
+
+    def keep_weights(self, trained: dict[str, Tensor]) -> None:
+        """Put the old weights in the widened network, where new labels come last."""
         for name, weights in self.network.state_dict().items():
             if name in trained:
                 kept = tuple(

@@ -64,13 +64,16 @@ class EncoderShim(NetworkShim):
         self.adapted = adapted
 
     def build(self, **settings: Any) -> None:
-        base = pretrained.rebuild(settings["base"]) if "base" in settings else pretrained.fetch(self.name)
+        if "base" in settings:
+            base = pretrained.rebuild(settings["base"])
+        else:
+            base = (pretrained.fetch_again if settings else pretrained.fetch)(self.name)
         if self.adapted:
             fingerprint = pretrained.fingerprint(base.model)
             if settings.setdefault("fingerprint", fingerprint) != fingerprint:
                 raise ValueError(
-                    f"The weights of the encoder {self.name!r} differ from those that this pipeline was "
-                    "trained on, so its adapters do not fit. Use the encoder named in its config.cfg."
+                    f"The weights of the encoder {base.model.name_or_path!r} differ from those that this "
+                    "pipeline was trained on, so its adapters do not fit. Use the one in its config.cfg."
                 )
         else:
             settings["base"] = pretrained.describe(base)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import torch
@@ -14,6 +15,8 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from .wordpieces import Wordpieces
+
+_local_copy: ContextVar[str | None] = ContextVar("local_copy", default=None)
 
 
 class Pretrained(NamedTuple):
@@ -40,6 +43,20 @@ def fetch(name: str) -> Pretrained:
         raise OSError(f"The encoder {name!r} lacks {len(missing)} of its weights, such as {missing[0]}.")
     wordpieces = Wordpieces(tokenizer.backend_tokenizer, unknown=tokenizer.unk_token_id or 0)
     return Pretrained(_without_pooler(model), wordpieces)
+
+
+@contextmanager
+def local_copy(folder: str | None) -> Iterator[None]:
+    """Meanwhile, saved adapters find their base in this folder, whatever name their config has."""
+    token = _local_copy.set(folder or _local_copy.get())
+    try:
+        yield
+    finally:
+        _local_copy.reset(token)
+
+
+def fetch_again(name: str) -> Pretrained:
+    return fetch(_local_copy.get() or name)
 
 
 def describe(base: Pretrained) -> dict[str, Any]:

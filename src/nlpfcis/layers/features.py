@@ -5,6 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from .spans import span_rows
+
 RADICALS = 214
 # A radical and up to five of Cangjie's 26 shapes.
 PARTS = 6
@@ -57,8 +59,7 @@ class MatchEmbedding(nn.Module):
         """Returns (words, width)."""
         starts, ends = matches.spans.unbind(1)
         lengths = ends - starts
-        owner = torch.repeat_interleave(lengths)
-        rows = torch.arange(len(owner), device=owner.device) + (ends - lengths.cumsum(0))[owner]
+        owner, rows = span_rows(matches.spans)
         place = (rows > starts[owner]).long() + (rows == ends[owner] - 1)
         kind = torch.where(
             lengths[owner] > 1, 1 + 3 * (lengths[owner] - 2).clamp(max=self.LENGTHS - 1) + place, 0

@@ -6,12 +6,16 @@ from torch import Tensor, nn
 from .dropout import Dropout
 
 
+def span_rows(spans: Tensor) -> tuple[Tensor, Tensor]:
+    """spans: (k, 2). For each row of each span, the span's index and the row."""
+    lengths = spans[:, 1] - spans[:, 0]
+    owner = torch.repeat_interleave(lengths)
+    return owner, torch.arange(len(owner), device=owner.device) + (spans[:, 1] - lengths.cumsum(0))[owner]
+
+
 def span_means(tokens: Tensor, spans: Tensor) -> Tensor:
     """tokens: (n, width); spans: (k, 2), start and exclusive end. Returns (k, width)."""
-    starts, ends = spans.unbind(1)
-    lengths = ends - starts
-    owner = torch.repeat_interleave(lengths)
-    rows = torch.arange(len(owner), device=owner.device) + (ends - lengths.cumsum(0))[owner]
+    owner, rows = span_rows(spans)
     return group_means(tokens.index_select(0, rows), owner, len(spans))
 
 

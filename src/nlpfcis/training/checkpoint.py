@@ -23,8 +23,10 @@ from .budget import State
 from .optimizer import AdamW
 
 
-def fingerprint(examples: Iterable[Example]) -> str:
-    digest = hashlib.sha256()
+def fingerprint(examples: Iterable[Example], nlp: Language) -> str:
+    """Of the examples and the dictionaries."""
+    lexicons = [getattr(pipe, "cfg", {}).get("lexicon") for _, pipe in nlp.pipeline]
+    digest = hashlib.sha256(json.dumps(lexicons, sort_keys=True).encode())
     for example in examples:
         doc = example.reference
         attributes: Any = ["ORTH", "SENT_START", "TAG", "POS", "MORPH", "LEMMA", "DEP", "HEAD"]

@@ -123,7 +123,8 @@ def _add_source(
     own_encoder = source.encoder_model()
     plan = source.plan(sections, own_encoder or config["components"]["encoder"]["model"])
     new = [name for name, section in plan.sections.items() if "source" not in section]
-    if request.encoder and (own_encoder or not new):
+    # A folder is a local copy of the source's own encoder, which loading has checked.
+    if request.encoder and not Path(request.encoder).is_dir() and (own_encoder or not new):
         raise CorpusError(f"The components of {source.name} fit only its own encoder. Leave out --encoder.")
     config["components"] = plan.sections
     config["nlp"]["tokenizer"] = source.nlp.config.interpolate()["nlp"]["tokenizer"]

@@ -84,7 +84,9 @@ class _Run:
         dev = list(dev_corpus(self.nlp))
         self.score = create_evaluation_callback(self.nlp, lambda _: dev, settings["score_weights"])
         # A stream may have no end.
-        self.data = fingerprint([*dev, *(self.corpus(self.nlp) if settings["max_epochs"] >= 0 else ())])
+        self.data = fingerprint(
+            [*dev, *(self.corpus(self.nlp) if settings["max_epochs"] >= 0 else ())], self.nlp
+        )
         self.budget: StepBudget | TimeBudget = StepBudget(settings["max_steps"], settings["eval_frequency"])
         if minutes:
             self.budget = TimeBudget(60 * minutes, sum(map(len, dev)))

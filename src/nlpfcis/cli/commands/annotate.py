@@ -6,7 +6,19 @@ from typing import Annotated
 import typer
 
 from ...files.formats import WRITABLE
-from ..options import Columns, Encoding, From, Inputs, Lang, Output, Scheduler, Workers
+from ..options import (
+    Columns,
+    Encoding,
+    From,
+    GpuId,
+    Inputs,
+    Lang,
+    LocalEncoder,
+    Output,
+    Precision,
+    Scheduler,
+    Workers,
+)
 
 
 def annotate(
@@ -43,14 +55,9 @@ def annotate(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Terms to mark, a term and its type a line. May be repeated."),
     ] = None,
-    precision: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="What to compute in, such as auto, bf16 or fp32."),
-    ] = None,
-    gpu_id: Annotated[int, typer.Option(metavar="N", help="The GPU to run on, or -1 for the CPU.")] = -1,
-    encoder: Annotated[
-        str | None, typer.Option(metavar="FOLDER", help="A local copy of the pipeline's base encoder.")
-    ] = None,
+    precision: Precision = None,
+    gpu_id: GpuId = -1,
+    encoder: LocalEncoder = None,
     from_format: From = None,
     lang: Lang = None,
     encoding: Encoding = "utf-8",

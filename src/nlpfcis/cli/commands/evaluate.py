@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ...corpus.errors import CorpusError
-from ..options import Encoding
+from ..options import Encoding, GpuId, LocalEncoder, Precision
 
 _GIVEN = ("tokens", "sentences", "lemmas", "pos", "mentions", "entities")
 
@@ -41,10 +41,9 @@ def evaluate(
     json_path: Annotated[
         Path | None, typer.Option("--json", metavar="FILE", help="Write the scores as JSON too.")
     ] = None,
-    encoder: Annotated[
-        str | None, typer.Option(metavar="FOLDER", help="A local copy of the pipeline's base encoder.")
-    ] = None,
-    gpu_id: Annotated[int, typer.Option(metavar="N", help="The GPU to run on, or -1 for the CPU.")] = -1,
+    encoder: LocalEncoder = None,
+    precision: Precision = None,
+    gpu_id: GpuId = -1,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score a pipeline, or predictions in files, label by label."""
@@ -77,7 +76,9 @@ def evaluate(
         for path in filter(None, (errors, json_path)):
             if path.resolve() in sources or path.is_dir():
                 raise CorpusError("this is an input or a folder. Write somewhere else.", path)
-        splitters.nlp = nlp = load_pipeline(model, encoder, gpu_id=gpu_id) if model else None
+        splitters.nlp = nlp = (
+            load_pipeline(model, encoder, precision=precision, gpu_id=gpu_id) if model else None
+        )
         records, found, training = ([r for item in items for r in read_records(item)] for items in inputs)
         evaluation.check_gold(records, layers, ", ".join(map(str, gold)))
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...corpus.errors import CorpusError, CorpusWarning
-from ..options import Encoding, Output
+from ..options import Encoding, GpuId, Output
 
 if TYPE_CHECKING:
     from ...training.source import Source
@@ -77,12 +77,13 @@ def train(
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Continue the run in DIR.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run in DIR.")] = False,
-    gpu_id: Annotated[int, typer.Option(metavar="N", help="The GPU to train on, or -1 for the CPU.")] = -1,
+    gpu_id: GpuId = -1,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Train a pipeline on labelled files, and leave it in DIR/model-best."""
     started = time.monotonic()
     from ...batch.loading import use_gpu
+    from ...encoder.pretrained import local_copy
     from ...training.config import build_config
     from ...training.datasets.config import build_datasets_config
     from ...training.folder import RunFolder
@@ -93,7 +94,7 @@ def train(
     from ..terminal import Terminal
     from ..training_log import TrainingLog, clock
 
-    with Terminal("Trained", output), TrainingLog() as log:
+    with Terminal("Trained", output), TrainingLog() as log, local_copy(encoder):
         if minutes is not None and (steps or not 0 < minutes < float("inf")):
             raise CorpusError("Give either --minutes or --steps, as a number above 0.")
         if (smoothing is not None and not datasets) or (source and datasets):

@@ -13,6 +13,7 @@ from spacy.training import Example
 from torch import Tensor
 
 from ...annotations import get_mentions, is_given, set_mentions
+from ...annotations.store import recall
 from ...corpus.dictionary import Term, dictionary_files, read_terms
 from ...corpus.record import Mention
 from ...corpus.source import stem
@@ -67,6 +68,7 @@ class MentionPipe(TorchPipe[Answers, list[Mention]]):
 
         Terms without a type join the `dictionary` of that name, or the only one that has no types.
         """
+        terms = [terms] if isinstance(terms, str) else terms
         own = (Term(term) if isinstance(term, str) else Term(*term) for term in terms)
         self._lexicon.add(dictionary, own, new_channels=False)
 
@@ -101,7 +103,7 @@ class MentionPipe(TorchPipe[Answers, list[Mention]]):
             mentions = gold_mentions(example) or []
             found.update(mention.label for mention in mentions)
             longest = max([longest, *(mention.end - mention.start for mention in mentions)])
-            nested += sum(one.end > other.start for one, other in pairwise(mentions))
+            nested += sum(one.end > other.start and one[:2] != other[:2] for one, other in pairwise(mentions))
         for label in sorted(found):
             self.add_label(label)
         self.cfg.update(max_length=longest, nested=nested)
@@ -165,10 +167,11 @@ class MentionPipe(TorchPipe[Answers, list[Mention]]):
             lexicon.add(stem(Path(path)), read_terms(path), new_channels=True)
         wanted = (self.ALWAYS_MENTION_TERMS or bool(paths)) if wanted is None else wanted
         if wanted or lexicon.channels:
-            # By text, since a corpus may repeat a document.
-            documents = {
-                hash(example.reference.text): _terms(example.reference) for example in get_examples()
-            }
+            # A corpus may repeat a document, or cut it into pieces.
+            documents: dict[object, set[Term]] = {}
+            for example in get_examples():
+                doc = example.reference
+                documents.setdefault(recall(doc, "id") or hash(doc.text), set()).update(_terms(doc))
             lexicon.study(documents.values(), remember=wanted)
 
     @property

@@ -94,8 +94,9 @@ class MrcNer(MentionPipe):
     def build(self, nlp: Language | None) -> None:
         asked = [self.questions.get(label, "").strip() or label for label in self.labels]
         docs = [nlp.make_doc(text) if nlp else Doc(self.vocab, words=text.split()) for text in asked]
+        before, self.cfg["questions"] = self.cfg.get("questions", []), [[t.text for t in doc] for doc in docs]
+        self._unchanged = [index for index, old in enumerate(before) if old == self.cfg["questions"][index]]
         if not self.shares_encoding:
-            self.cfg["questions"] = [[token.text for token in doc] for doc in docs]
             self.build_network(question_lengths=[1])
             return
         # The questions are encoded here. From now on they are weights, and the encoder sees only text.
@@ -105,6 +106,14 @@ class MrcNer(MentionPipe):
         self.build_network(question_lengths=[len(doc) for doc in docs])
         for weights, vectors in zip(self.network.questions.data, self.model.predict(docs), strict=True):
             weights[: len(vectors)] = xp2torch(vectors)
+
+    def keep_weights(self, trained: dict[str, Tensor]) -> None:
+        if self.shares_encoding:
+            # A label whose question has changed starts again from the new one.
+            old, new = trained.pop("questions"), self.network.questions.data
+            length = min(old.shape[1], new.shape[1])
+            new[self._unchanged, :length] = old[self._unchanged, :length]
+        super().keep_weights(trained)
 
     def loss(self, texts: list[Text], targets: list[Answers]) -> Tensor:
         if not self.shares_encoding:
