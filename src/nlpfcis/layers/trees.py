@@ -48,7 +48,7 @@ def _without_cycles(arcs: Scores, heads: Ints, root: int) -> Ints:
     is_rooted = _ancestors(heads[None])[0] == root
     if is_rooted.all():
         return heads
-    import networkx  # type: ignore[import-untyped, unused-ignore]
+    import networkx  # type: ignore[import-untyped]
 
     rooted, stranded = np.flatnonzero(is_rooted), np.flatnonzero(~is_rooted)
     heads[stranded] = rooted[arcs[np.ix_(stranded, rooted)].argmax(axis=1)]

@@ -109,6 +109,13 @@ def test_a_file_that_does_not_fit_leaves_no_output(model, tmp_path, text, option
     assert not (tmp_path / "out" / "in.txt").exists()
 
 
+def test_evaluate_scores_the_tasks_of_the_files_dataset(model, tmp_path):
+    (tmp_path / "gold.txt").write_text(PAIRS.replace("yes\t40", "no\t40"))
+    result = run("evaluate", tmp_path / "gold.txt", "--model", model, "--dataset", "PAIRS")
+    scores = dict(line.split() for line in result.output.splitlines())
+    assert scores["entails_acc"] == "75.00" and "upos_acc" not in scores
+
+
 def test_an_input_is_never_replaced(model):
     path = model.parents[1] / "MT.txt"
     result = run("annotate", path, "-o", path.parent, "--model", model, "--dataset", "MT")

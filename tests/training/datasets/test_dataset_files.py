@@ -16,8 +16,9 @@ from nlpfcis.training.datasets.batches import create_batcher
 from nlpfcis.training.datasets.cells import read_inputs, read_labels, write_labels
 from nlpfcis.training.datasets.config import build_datasets_config
 from nlpfcis.training.datasets.instances import read_instances
+from nlpfcis.training.datasets.loading import load_datasets
 from nlpfcis.training.datasets.reader import create_datasets
-from nlpfcis.training.datasets.spec import Dataset, load_datasets
+from nlpfcis.training.datasets.spec import Dataset
 from toy_tasks import task
 
 TAGS = {"word_idx": 0, "tasks": {"tag": task("seq", 1)}}
@@ -102,6 +103,11 @@ def test_a_hash_makes_no_comment(tmp_path):
     text = "# id = 1\r\n#talby\tB\r\n#\tO\r\n\t\r\n\r\n# padded by a spreadsheet\t\r\n#\tX\t\r\nb\t"
     found = [(e.reference.text.split(), e.reference._.tasks["tag"]) for e in examples(tmp_path, TAGS, text)]
     assert found == [(["#talby", "#"], ["B", "O"]), (["#", "b"], ["X", ""])]
+
+
+def test_quotes_are_text_unless_a_spreadsheet_has_doubled_them(tmp_path):
+    found = examples(tmp_path, TEXTS, '"Go\tx\n"Go"\tx\n"Say ""go""."\tx\n')
+    assert [example.predicted.text for example in found] == ['"Go', '"Go"', 'Say "go".']
 
 
 def test_a_treebank_gives_its_words_labels_and_dataset_ids(tmp_path):

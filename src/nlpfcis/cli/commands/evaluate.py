@@ -28,6 +28,10 @@ def evaluate(
             "mentions, lemmas or pos. `tokens` withholds the sentences.",
         ),
     ] = "sentences",
+    dataset: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For a model trained with --datasets: whose columns GOLD has."),
+    ] = None,
     train: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="The training data, for Ign F1. May be repeated."),
@@ -58,6 +62,7 @@ def evaluate(
     from ...files.splitter import Splitters
     from ...training import evaluation
     from ...training.corpus import mark_trained
+    from ...training.datasets.predicting import score_files
     from ...training.mistakes import check_table_name, write_mistakes
     from ..score_table import MEASURES, format_scores
     from ..terminal import Terminal
@@ -79,6 +84,16 @@ def evaluate(
         splitters.nlp = nlp = (
             load_pipeline(model, encoder, precision=precision, gpu_id=gpu_id) if model else None
         )
+        if dataset and not nlp:
+            raise CorpusError("--dataset needs a --model that was trained with --datasets.")
+        # These options are about entities and relations, which a dataset's columns do not hold.
+        is_plain = not (errors or train or known_labels or layers != ["sentences"])
+        if dataset and not is_plain:
+            raise CorpusError("--given, --train, --known-labels and --errors do not apply with --dataset.")
+        if nlp and is_plain and (scores := score_files(nlp, [item.source for item in inputs[0]], dataset)):
+            print(format_scores(scores, nlp.config["training"]["score_weights"]))
+            _write_json(scores, json_path)
+            return
         records, found, training = ([r for item in items for r in read_records(item)] for items in inputs)
         evaluation.check_gold(records, layers, ", ".join(map(str, gold)))
 
@@ -115,9 +130,15 @@ def evaluate(
             with Target(errors) as target:
                 rows = write_mistakes(examples, evaluation.scored_layers(examples, layers), target)
             print(f"\n{rows:,} misses and false hits are in {errors}.")
-        if json_path:
-            with Target(json_path) as target:
-                json.dump(scores, target.open(json_path), ensure_ascii=False, indent=1)
+        _write_json(scores, json_path)
+
+
+def _write_json(scores: dict[str, Any], path: Path | None) -> None:
+    from ...corpus.target import Target
+
+    if path:
+        with Target(path) as target:
+            json.dump(scores, target.open(path), ensure_ascii=False, indent=1)
 
 
 def _given_layers(given: str) -> list[Any]:

@@ -14,8 +14,9 @@ from ..config import base_config, check_lang
 from ..request import Request
 from .batches import BATCHER
 from .joining import corpus_configs, join
+from .loading import load_datasets
 from .reader import READER, SPLITS
-from .spec import Dataset, Task, load_datasets
+from .spec import Dataset, Task
 from .survey import choose_attributes, survey_datasets
 
 # Sentences are short, so that a batch of this many words is varied enough.

@@ -14,13 +14,17 @@ CONLLU_COLUMNS = 10
 # CoNLL-U's multiword tokens and empty nodes.
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 
+# How a spreadsheet saves a cell that has a quote in it. Any other quote is text.
+_QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)++"')
+
 
 class Row(NamedTuple):
     number: int
     cells: list[str]
 
     def cell(self, column: int) -> str:
-        return self.cells[column].strip() if -len(self.cells) <= column < len(self.cells) else ""
+        cell = self.cells[column].strip() if -len(self.cells) <= column < len(self.cells) else ""
+        return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 @dataclass

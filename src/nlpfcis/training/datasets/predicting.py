@@ -1,7 +1,6 @@
 """Running a pipeline on files of its datasets' shape."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from sys import maxsize
 from typing import Any
 
@@ -40,15 +39,12 @@ def predict_file(nlp: Language, source: Source, shape: Shape, target: Target) ->
         file.write(instance.text())
 
 
-def score_files(
-    nlp: Language, paths: Iterable[Path], dataset: str | None, encoding: str
-) -> dict[str, Any] | None:
+def score_files(nlp: Language, sources: Iterable[Source], dataset: str | None) -> dict[str, Any] | None:
     """The scores on labelled files, or None unless they have the shape of one of the pipeline's datasets."""
     datasets = datasets_of(nlp.config.interpolate())
     if dataset:
         datasets = dict([choose_dataset(datasets, dataset)])
-    sources = [Source(path, encoding) for path in paths]
-    if not datasets or not all(source.path.is_file() for source in sources):
+    if not datasets:
         return None
     examples: list[Example] = []
     for source in sources:

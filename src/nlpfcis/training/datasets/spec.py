@@ -1,9 +1,8 @@
-"""The file that names the datasets and their tasks."""
+"""The settings of a dataset and of a task, as MaChAmp names them."""
 
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any, Self
 
 from pydantic import (
@@ -18,8 +17,6 @@ from pydantic import (
 
 from ...components.tasks import TASKS
 from ...components.tasks.token_task import TokenTask
-from ...corpus.errors import CorpusError
-from ...corpus.source import Source
 from ..components import KINDS
 
 # As a dataset's dataset_embed_idx: its name. As a task's column_idx in a token-level file: a comment.
@@ -151,37 +148,6 @@ class Dataset(_Section):
         return self
 
 
-def load_datasets(path: Path) -> dict[str, Dataset]:
-    """The file is JSON with comments and trailing commas. The datasets' paths come back absolute."""
-    import hjson  # type: ignore[import-untyped, unused-ignore]
-
-    if not path.is_file():
-        raise CorpusError("no such file.", path)
-    with Source(path).open() as file:
-        text = file.read()
-    try:
-        datasets = parse_datasets(hjson.loads(text, object_pairs_hook=_without_repeats))
-    except hjson.HjsonDecodeError as error:
-        raise CorpusError(f"this is not valid JSON: {error.msg}.", path, error.lineno) from None
-    except RecursionError:
-        raise CorpusError("this is nested too deeply to be a dataset configuration.", path) from None
-    except ValueError as error:
-        raise CorpusError(str(error), path) from None
-    for name, dataset in datasets.items():
-        for key in ("train_data_path", "dev_data_path"):
-            if (given := getattr(dataset, key)) is not None:
-                own = Path(given).expanduser()
-                # MaChAmp looks in the working directory.
-                if not (found := [place for place in (own, path.parent / own) if place.exists()]):
-                    raise CorpusError(f"{name}.{key}: there is no {given} here, or beside this file.", path)
-                if "${" in str(found[0].resolve()):
-                    raise CorpusError(
-                        "a spaCy config would take the ${ in this path for a variable.", found[0]
-                    )
-                setattr(dataset, key, str(found[0].resolve()))
-    return datasets
-
-
 def parse_datasets(sections: Any) -> dict[str, Dataset]:
     if not isinstance(sections, Mapping) or not sections:
         raise ValueError('it names no dataset. It should begin like {"NAME": {"train_data_path": ...')
@@ -212,10 +178,10 @@ def plain_name(name: str) -> str:
 
 
 def _with_plain_names(sections: Mapping[str, Any]) -> dict[str, Any]:
-    return _without_repeats([(plain_name(name), section) for name, section in sections.items()])
+    return without_repeats([(plain_name(name), section) for name, section in sections.items()])
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
