@@ -41,7 +41,7 @@ def convert(tables: list[Path], tokens: int = 3_000_000, rounds: int = 2, to: st
 
 @app.command()
 def small(
-    tables: list[Path], model: str = "nlpfcis", files: int = 10_000, length: int = 25, to: str = ""
+    tables: list[Path], model: str = "nlpfcis", files: int = 10_000, length: int = 20, to: str = ""
 ) -> None:
     """Small files against one with the same documents. With --to, they are only converted."""
     options = ["--to", to] if to else ["--model", model]
@@ -54,7 +54,7 @@ def small(
 
 
 @app.command()
-def cluster(tables: list[Path], model: str = "nlpfcis", tokens: int = 160_000) -> None:
+def cluster(tables: list[Path], model: str = "nlpfcis", tokens: int = 120_000) -> None:
     """A new Dask cluster on this machine against local workers, and how far their annotations agree."""
     from distributed import LocalCluster
 
@@ -63,7 +63,11 @@ def cluster(tables: list[Path], model: str = "nlpfcis", tokens: int = 160_000) -
         annotate = partial(run, "annotate", source, "--model", model)
         seconds = {"--workers 2": timed(partial(annotate, "--workers", 2, keep="two"))}
         with LocalCluster(
-            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
         ) as dask:
             seconds["Dask, 2 workers"] = timed(
                 partial(annotate, "--scheduler", dask.scheduler_address, keep="dask")
@@ -74,7 +78,7 @@ def cluster(tables: list[Path], model: str = "nlpfcis", tokens: int = 160_000) -
 
 @app.command()
 def agreement(
-    tables: list[Path], model: str = "nlpfcis", tokens: int = 40_000, precision: str = "auto"
+    tables: list[Path], model: str = "nlpfcis", tokens: int = 23_000, precision: str = "auto"
 ) -> None:
     """One worker on one file against two workers on a file a document, which changes every batch."""
     with TemporaryDirectory() as name:

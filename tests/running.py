@@ -14,9 +14,9 @@ def run(*arguments):
 
 
 def files(folder):
-    """The outputs in a folder, which do not include its journal and its copies of edited files."""
+    """The outputs in a folder, which do not include its journal and its copies of replaced files."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    return sorted(name for name in names if not name.startswith((".nlpfcis-done", ".nlpfcis-edited/")))
+    return sorted(name for name in names if not name.endswith((".nlpfcis-done", ".old")))
 
 
 def contents(folder):

@@ -86,6 +86,16 @@ def test_a_dictionary_alone(annotate, tmp_path, text, found):
     assert quoted(annotate(text, "--dictionary", saved(tmp_path, "terms.tsv", terms))) == found
 
 
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [("It is IT, said Norvex.", ["IT", "Norvex"]), ("the it staff of norvex", ["it", "norvex"])],
+)
+def test_an_acronym_needs_capitals_in_a_text_that_has_them(annotate, tmp_path, text, found):
+    saved(tmp_path, "terms/a.tsv", "IT\tDEPT")
+    saved(tmp_path, "terms/b.tsv", "NORVEX\tORG")
+    assert [mention for mention, _ in quoted(annotate(text, "--dictionary", tmp_path / "terms"))] == found
+
+
 def test_a_dictionary_adds_to_a_model(annotate, model, tmp_path):
     records = annotate(
         toy.TEXTS[0], "--model", model, "--dictionary", saved(tmp_path, "t.tsv", "lives\tVERB")

@@ -63,6 +63,26 @@ def test_corrections_made_in_an_output_are_not_lost(convert, tmp_path):
     assert Path(note.rpartition("A copy is kept as ")[2].removesuffix(".\n")).read_bytes() == edited
 
 
+def test_files_that_no_run_wrote_are_not_lost(tmp_path):
+    own = {saved(tmp_path, f"out/{name}", name).read_bytes() for name in ("a.tsv", "a.entities.tsv")}
+    command = ["convert", saved(tmp_path, "a.txt", table(1)), "-o", tmp_path / "out", "--to", "tsv"]
+    assert run(*command).stderr.count("A copy is kept") == 2
+    # As after a kill between an output and its line in the journal.
+    (tmp_path / "out/.nlpfcis-done").unlink()
+    assert run(*command).stderr == ""
+    saved(tmp_path, "a.txt", table(2))
+    assert run(*command).stderr == ""
+    assert sorted(path.read_bytes() for path in (tmp_path / "out").glob(".*.old")) == sorted(own)
+
+
+def test_a_failure_says_that_the_earlier_output_is_still_there(convert, tmp_path):
+    before = contents(tmp_path / "out")
+    saved(tmp_path, "in/sub/b.tsv", table(1) + "x")
+    result = run("convert", tmp_path / "in", "-o", tmp_path / "out", "--to", "tsv")
+    assert result.stderr.endswith(f" {tmp_path / 'out/sub/b.tsv'} is still that of an earlier run.\n")
+    assert contents(tmp_path / "out") == before
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_a_journal_on_a_full_disk(tmp_path):
     command = ["convert", saved(tmp_path, "a.tsv", table(1)), "-o", tmp_path / "out", "--to", "bio"]

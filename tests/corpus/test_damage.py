@@ -2,6 +2,8 @@
 
 import random
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import fuzzing
@@ -35,6 +37,12 @@ def test_damage_inside_a_workbook(member, old, new, seeds, monkeypatch):
     (seed,) = (seed for seed in seeds if seed.member == f"xl/{member}.xml")
     with fuzzing.damaged(seed, seed.content().replace(old, new)), pytest.raises(CorpusError, match="damaged"):
         read(seed.main)
+
+
+def test_a_parquet_file_whose_text_is_not_utf8(tmp_path):
+    pq.write_table(pa.table({"token": ["Ada"]}), path := tmp_path / "a.parquet", compression="none")
+    with pytest.raises(CorpusError, match="damaged"):
+        read(saved(tmp_path, "a.parquet", path.read_bytes().replace(b"Ada", b"A\xb1a")))
 
 
 @pytest.mark.parametrize(

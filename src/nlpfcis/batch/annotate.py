@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 
 from ..annotations import clear_layers, get_mentions, is_given, set_mentions
 from ..annotations.tasks import Membership, set_membership
+from ..corpus.dictionary import dictionary_files
 from ..corpus.errors import CorpusError
 from ..corpus.record import Mention
 from .loading import load_pipeline
@@ -34,7 +35,7 @@ class Annotator:
             precision=settings.precision,
             gpu_id=settings.gpu_id,
         )
-        self._terms = _add_dictionaries(self.nlp, settings.dictionaries)
+        self._terms = _add_dictionaries(self.nlp, list(dictionary_files(settings.dictionaries)))
         more = self._terms.labels if self._terms else ()
         self._selection = Selection(self.nlp, settings.labels, settings.min_score, more)
 

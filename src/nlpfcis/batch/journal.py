@@ -1,20 +1,18 @@
 """The record, in an output folder, of the work that is finished."""
 
 import json
-import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..corpus.errors import CorpusError, warn
+from ..corpus.errors import CorpusError
 from ..corpus.target import Target
 from ..files.formats import WRITABLE
 from ..files.inputs import Input
 from .digests import digest
 
 NAME = ".nlpfcis-done"
-EDITED = ".nlpfcis-edited"
 
 
 class Entry(NamedTuple):
@@ -29,10 +27,8 @@ class Entry(NamedTuple):
         above = len(output.parts) - 1
         return cls(stamp, source.name, {"/".join(path.parts[above:]): digest(path) for path in written})
 
-    def changed(self, output: Path) -> dict[Path, str]:
-        """The files that are not as they were written, with their present digests."""
-        present = {name: digest(output.parent / name) for name in self.files}
-        return {output.parent / name: own for name, own in present.items() if own != self.files[name]}
+    def is_intact(self, output: Path) -> bool:
+        return all(digest(output.parent / name) == saved for name, saved in self.files.items())
 
 
 class Journal:
@@ -61,17 +57,8 @@ class Journal:
             cause = f"{error.strerror}. Once that is mended, the same command goes on from here."
             raise CorpusError(cause, self.path) from None
 
-    def is_done(self, output: Path, stamp: Callable[[], str]) -> bool:
-        """If not, it is about to be replaced, so a copy is kept of any file that someone has edited."""
-        if (entry := self._entries.get(self._name(output))) is None:
-            return False
-        changed = entry.changed(output)
-        for path in filter(Path.is_file, changed):
-            copy = self.path.with_name(EDITED) / f"{changed[path][:8]}-{path.name}"
-            copy.parent.mkdir(exist_ok=True)
-            shutil.copyfile(path, copy)
-            warn(path, f"changed since it was written, and will be written anew. A copy is kept as {copy}.")
-        return not changed and entry.stamp == stamp()
+    def get(self, output: Path) -> Entry | None:
+        return self._entries.get(self._name(output))
 
     def create(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -88,7 +75,7 @@ class Journal:
             if (
                 name.endswith(WRITABLE[format])
                 and (output.parent / entry.input).exists()
-                and not entry.changed(output)
+                and entry.is_intact(output)
             ):
                 written.update(output.parent / file for file in entry.files)
         return [

@@ -28,6 +28,8 @@ class Job(NamedTuple):
     protected: Collection[Path]
     # A guess at the work, in tokens.
     weight: int
+    # The digests of the files that an earlier run wrote for this output.
+    known: Collection[str] = ()
 
     def stamp(self, recipe: Recipe) -> str:
         """Changes with anything that the output depends on."""

@@ -13,7 +13,7 @@ from ..files.inputs import Input
 from ..files.reading import format_of
 from .journal import Journal
 from .leftovers import clear, find_leftovers
-from .plan import plan
+from .plan import Job, plan
 from .pools import LocalPool, Pool, count_cores, default_workers
 from .settings import Recipe
 from .sharing import Queue
@@ -23,7 +23,7 @@ from .worker import perform
 
 
 class Run:
-    """One bad file does not stop the others; it leaves no output and is listed in `failures`."""
+    """One bad file does not stop the others; it gets no output and is listed in `failures`."""
 
     # After so many deaths of workers, with no task finished yet, the files are not the cause.
     MOST_DEATHS = 10
@@ -48,17 +48,27 @@ class Run:
         )
         if not self._jobs and not self._unreadable:
             raise CorpusError("None of the input files is a corpus.")
-        self._settled.update(
-            job.output for job in self._jobs if self._journal.is_done(job.output, partial(job.stamp, recipe))
-        )
+        self._pending: list[Job] = []
+        for job in self._jobs:
+            entry = self._journal.get(job.output)
+            if entry and entry.stamp == job.stamp(recipe) and entry.is_intact(job.output):
+                self._settled.add(job.output)
+            else:
+                self._pending.append(job._replace(known=set(entry.files.values())) if entry else job)
         self.totals.skipped = len(self._settled)
-        self._pending = [job for job in self._jobs if job.output not in self._settled]
         self.progress.all_files = len(self._pending)
         self.progress.all_work = sum(job.weight for job in self._pending)
 
     @property
     def failures(self) -> list[str]:
-        return [*self._unreadable, *filter(None, (self._failures.get(job.output) for job in self._jobs))]
+        failures = list(self._unreadable)
+        for job in self._pending:
+            if failure := self._failures.get(job.output):
+                is_stale = job.known and job.output.exists()
+                failures.append(
+                    f"{failure} {job.output} is still that of an earlier run." if is_stale else failure
+                )
+        return failures
 
     def finish(self, workers: int | None = None, scheduler: str | None = None) -> None:
         """Do what is not done yet. By default, with as many workers as suit the machine and the job."""

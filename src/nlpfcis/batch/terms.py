@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from ..annotations import get_mentions, is_given, set_mentions
 from ..corpus.dictionary import read_terms
 from ..corpus.errors import CorpusError
+from ..corpus.raw_text import is_chinese
 from ..corpus.record import Mention, flatten
 
 # Thai, Lao, kana and Chinese characters, which are written without spaces.
@@ -20,6 +21,8 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U00
 # Terms and texts are both cut finer than any tokenizer would, so it does not matter which made the corpus.
 _PARTS = re.compile(rf"[^\W\d_{_UNSPACED}]+|\d+|\S")
 _CHARACTERS = re.compile(r"\S")
+# In small letters, these are often other words: IT, US, WHO. Longer ones are words typed in capitals.
+_ACRONYM = re.compile("[A-Z]{1,4}")
 
 
 class Terms:
@@ -34,7 +37,8 @@ class Terms:
                         f"the term {term.text!r} has no type to label it with. Put one after it and a tab.",
                         path,
                     )
-                self._patterns.append({"label": term.type, "pattern": term.text})
+                kind = "acronym" if _ACRONYM.fullmatch(term.text) else ""
+                self._patterns.append({"label": term.type, "pattern": term.text, "id": kind})
         self.labels = {pattern["label"] for pattern in self._patterns}
         self._rulers: dict[re.Pattern[str], SpanRuler] = {}
 
@@ -52,10 +56,15 @@ class Terms:
         # A table with a row a character does not say where its Latin words end.
         by_character = doc.has_unknown_spaces and (doc.to_array("LENGTH") == 1).all()
         cut = _CHARACTERS if by_character else _PARTS
-        parts = list(cut.finditer(doc.text))
+        text = doc.text
+        has_case = not text.islower() and not is_chinese(text)
+        parts = list(cut.finditer(text))
         found = set()
         for match in self._ruler(cut).match(Doc(doc.vocab, [part[0].casefold() for part in parts])):
-            if span := doc.char_span(parts[match.start].start(), parts[match.end - 1].end()):
+            start, end = parts[match.start].start(), parts[match.end - 1].end()
+            if match.id_ and has_case and not text[start:end].isupper():
+                continue
+            if span := doc.char_span(start, end):
                 found.add(Mention(span.start, span.end, match.label_))
         return sorted(found)
 

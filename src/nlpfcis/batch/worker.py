@@ -15,6 +15,7 @@ from ..files.inputs import Input
 from ..files.reading import read_docs, report_unread
 from ..files.splitter import Splitters
 from ..files.writing import write_docs
+from .backups import backed_up
 from .digests import own_code
 from .journal import Entry
 from .plan import Job
@@ -88,7 +89,7 @@ class _Work:
         stamps = [job.stamp(self._recipe) for job in jobs]
         annotated = self._annotate_together(jobs) if self._tools.annotator and len(jobs) > 1 else {}
         for job, stamp in zip(jobs, stamps, strict=True):
-            with self._attempt(job):
+            with self._attempt(job), backed_up(job, self._recipe.format):
                 self._file(job, stamp, annotated.get(job.output))
 
     def _annotate_together(self, jobs: list[Job]) -> dict[Path, list]:
@@ -133,7 +134,8 @@ class _Work:
 
     def _join(self, job: Job, task: Join) -> None:
         report_unread(job.input, task.totals.unread)
-        written = task.parts.join(job.output, self._recipe.format, job.protected, task.totals.left_out)
+        with backed_up(job, self._recipe.format):
+            written = task.parts.join(job.output, self._recipe.format, job.protected, task.totals.left_out)
         self._finish(job, task.stamp, written, task.totals)
         self._outcome.totals = task.totals
 

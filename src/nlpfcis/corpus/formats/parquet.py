@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..errors import CorpusError, NotACorpusError
+from ..errors import NotACorpusError, damage_reported
 from ..grid import Block, Grid, column_key
 from ..record import Record
 from ..source import Source, companion
@@ -54,20 +54,16 @@ def join(parts: Sequence[Path], target: Target) -> None:
 def _grid(path: Path) -> Grid:
     def blocks() -> Iterator[Block]:
         first = 1
-        try:
+        with damage_reported("Parquet table of text", path):
             for batch in file.iter_batches(_ROWS, columns=names):
                 columns = [column.cast(pa.string()).fill_null("").to_pylist() for column in batch.columns]
                 yield Block(range(first, first + len(batch)), columns)
                 first += len(batch)
-        except (pa.ArrowException, OSError) as error:
-            raise CorpusError(f"cannot read the table as text: {error}", path) from None
 
-    try:
+    with damage_reported("Parquet file", path):
         file = pq.ParquetFile(path, pre_buffer=False)
-    except (pa.ArrowException, OSError) as error:
-        raise CorpusError(f"the Parquet file is damaged: {error}", path) from None
-    # pandas stores its index under such a name.
-    names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+        # pandas stores its index under such a name.
+        names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
     return Grid(path, names, blocks())
 
 
