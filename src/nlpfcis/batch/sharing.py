@@ -71,8 +71,8 @@ class Queue:
             clear([task.parts.folder])
 
     def _make(self, jobs: list[Job]) -> Iterator[Task]:
-        # Several tasks a worker, so that they finish at about the same time.
-        size = self._size if self._workers == 1 else min(self._size, self._total / self._workers / 4)
+        # Many tasks a worker, so that they finish at about the same time.
+        size = self._size if self._workers == 1 else min(self._size, self._total / self._workers / 16)
         for job in jobs:
             if job.weight > self._size:
                 yield from self._large(job)

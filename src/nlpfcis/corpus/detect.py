@@ -47,6 +47,8 @@ def detect(source: Source) -> str:
         sample = file.read(_SAMPLE)
     if "\0" in sample:
         raise CorpusError("this is not text. If it is UTF-16, say so with --encoding.", path)
+    if '<meta name="generator" content="nlpfcis">' in sample[:200]:
+        raise NotACorpusError("this is a report that nlpfcis wrote.", path)
     if not sample.strip() and not path.name.lower().removesuffix(".gz").endswith(".txt"):
         warn(path, "the file is empty.")
         return "jsonl"
