@@ -78,12 +78,80 @@ assets:
     description: Their docstrings
     url: https://raw.githubusercontent.com/EdinburghNLP/code-docstring-corpus/385207e41898dece913cafb8a5b31144014db29d/V2/repo_split/repo_split.parallel_desc.valid
     checksum: 5a4401b775046fcd95a7d0aa6ca77586
+  - dest: assets/downloads/ud-en-ewt/en_ewt-ud-dev.conllu
+    description: UD English EWT
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb/en_ewt-ud-dev.conllu
+    checksum: cb1da95ff28a449cb9bc286c922e15e1
+  - dest: assets/downloads/ud-en-ewt/en_ewt-ud-train.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb/en_ewt-ud-train.conllu
+    checksum: fa9865539033efcf99ea90f8b93d6646
+  - dest: assets/downloads/ud-vi-vtb/vi_vtb-ud-train.conllu
+    description: UD Vietnamese VTB
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Vietnamese-VTB/e8fa54835582fb5d0c767f19f0992675726fa084/vi_vtb-ud-train.conllu
+    checksum: 53d3e24d03a079fff39e39abec262424
+  - dest: assets/downloads/ud-vi-vtb/vi_vtb-ud-dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Vietnamese-VTB/e8fa54835582fb5d0c767f19f0992675726fa084/vi_vtb-ud-dev.conllu
+    checksum: a29c65928f7f6407cb2dcb4061766d9a
+  - dest: assets/downloads/ud-af-afribooms/af_afribooms-ud-train.conllu
+    description: UD Afrikaans AfriBooms
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Afrikaans-AfriBooms/a6dd726120c8bf1a0f8fb40f6a9ca15e880a192a/af_afribooms-ud-train.conllu
+    checksum: b848c5ff0f6508bedf13b5f5872dae58
+  - dest: assets/downloads/ud-af-afribooms/af_afribooms-ud-dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Afrikaans-AfriBooms/a6dd726120c8bf1a0f8fb40f6a9ca15e880a192a/af_afribooms-ud-dev.conllu
+    checksum: 99ae500b73050811517b2dd8dbbe94c9
+  - dest: assets/downloads/ud-en-atis/en_atis-ud-train.conllu
+    description: UD English ATIS
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-Atis/d1b43fe134cae17f65147e69accdf57c521d8af8/en_atis-ud-train.conllu
+    checksum: 589e0c222f958917f09ef2195e76d356
+  - dest: assets/downloads/ud-en-atis/en_atis-ud-dev.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-Atis/d1b43fe134cae17f65147e69accdf57c521d8af8/en_atis-ud-dev.conllu
+    checksum: e0b2df5872fd956e7785352139a0b772
+  - dest: assets/downloads/glue-rte/train.tsv
+    description: RTE (the RTE challenges)
+    url: https://raw.githubusercontent.com/marcwww/nlu_eval/ccd55c37de74ebd86c70ae58f67dceb0aa444f43/data/RTE/train.tsv
+    checksum: 791051bd1bdc71a74ad2d674d5c256ca
+  - dest: assets/downloads/glue-rte/dev.tsv
+    url: https://raw.githubusercontent.com/marcwww/nlu_eval/ccd55c37de74ebd86c70ae58f67dceb0aa444f43/data/RTE/dev.tsv
+    checksum: 973cb4178d4534cf745a01c309d4a66c
+  - dest: assets/downloads/glue-mrpc/train.tsv
+    description: MRPC (Dolan and Brockett, 2005)
+    url: https://raw.githubusercontent.com/weiczhu/pytorch-pretrained-BERT/d2607d51ccd70721c014d3f154bf7c3b5fbf303d/glue_data/MRPC/train.tsv
+    checksum: ce85e419c7df081267c9e01415f86fd7
+  - dest: assets/downloads/glue-mrpc/dev.tsv
+    url: https://raw.githubusercontent.com/weiczhu/pytorch-pretrained-BERT/d2607d51ccd70721c014d3f154bf7c3b5fbf303d/glue_data/MRPC/dev.tsv
+    checksum: cbf6fb5d759c11c9cda50c7c876a3c81
+  - dest: assets/downloads/multi30k/train.en.gz
+    description: Multi30k (Elliott et al., 2016)
+    url: https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/raw/train.en.gz
+    checksum: 0065d13af80720a55ca8153d126e6627
+  - dest: assets/downloads/multi30k/train.de.gz
+    url: https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/raw/train.de.gz
+    checksum: 81ff90b99829c0cd4b1b587d394afd39
+  - dest: assets/downloads/multi30k/val.en.gz
+    url: https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/raw/val.en.gz
+    checksum: 2b69aa9253948ac9f67e94917272dd40
+  - dest: assets/downloads/multi30k/val.de.gz
+    url: https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/raw/val.de.gz
+    checksum: 6e0e229eb049e3fc99a1ef02fb2d5f91
+  - dest: assets/downloads/wnut17/wnut17train.conll
+    description: WNUT17 (Derczynski et al., 2017)
+    url: https://raw.githubusercontent.com/leondz/emerging_entities_17/e52a2d2a71ac1a051ca2d532eef28653c5c02603/wnut17train.conll
+    checksum: c213127d9438fb2c64fe0fabe8644489
+  - dest: assets/downloads/wnut17/emerging.dev.conll
+    url: https://raw.githubusercontent.com/leondz/emerging_entities_17/e52a2d2a71ac1a051ca2d532eef28653c5c02603/emerging.dev.conll
+    checksum: 29ad3845ac26a060fa3eecce3eb6c0fb
 
 workflows:
   en: [convert, train-broad, train-dense, collages, train-collages, package, evaluate]
   ccks2019: [ccks2019-convert, ccks2019-train, ccks2019-evaluate, ccks2019-package]
   ecommerce: [ecommerce-convert, ecommerce-train, ecommerce-evaluate, ecommerce-package]
   code: [code-corpus, code-likelihood, code-reinforce, code-evaluate]
+  ewt: [multitask-convert, ewt-train]
+  glue: [multitask-convert, glue-train]
+  treebanks: [multitask-convert, treebanks-train]
+  wnut17: [multitask-convert, wnut17-train]
+  mlm: [multitask-convert, mlm-train]
+  multi30k: [multitask-convert, multi30k-train]
 
 commands:
   - name: convert
@@ -221,4 +289,48 @@ commands:
     help: Score both models and the baselines.
     script:
       - python scripts/evaluate_summaries.py corpus/code/dev.jsonl "${vars.data}/code-docstring/v2-repo-split/repo_split.parallel_declbodies.valid" --baselines corpus/code --model training/code-likelihood/model-last --model training/code/model-last --beams 1 --beams 4 --show 10
+    no_skip: true
+
+  - name: multitask-convert
+    help: Lay out the data of the multi-task experiments.
+    script:
+      - python scripts/prepare_multitask.py "${vars.data}" corpus/multitask
+    no_skip: true
+
+  - name: ewt-train
+    help: Train parts of speech, lemmas and trees in one model.
+    script:
+      - python -m nlpfcis train --datasets configs/multitask/ewt.json -o training/ewt --overwrite --encoder sentence-transformers/all-MiniLM-L12-v2 --steps 1650 --set training.optimizer.learn_rate=0.002 --set training.optimizer.encoder_rate=0.002 --set training.dropout=0.0
+    no_skip: true
+
+  - name: glue-train
+    help: Train RTE and MRPC in one model.
+    script:
+      - python -m nlpfcis train --datasets configs/multitask/glue.json -o training/glue --overwrite --encoder sentence-transformers/all-MiniLM-L12-v2 --steps 1000 --set training.batcher.size=800
+    no_skip: true
+
+  - name: treebanks-train
+    help: Train Afrikaans alone, with three other treebanks, and with those and smoothing.
+    script:
+      - python -m nlpfcis train --datasets configs/multitask/afrikaans.json -o training/afrikaans --overwrite --lang xx --steps 1000
+      - python -m nlpfcis train --datasets configs/multitask/treebanks.json -o training/treebanks --overwrite --lang xx --steps 1000
+      - python -m nlpfcis train --datasets configs/multitask/treebanks.json -o training/treebanks-smoothed --overwrite --lang xx --steps 1000 --smoothing 0.5
+    no_skip: true
+
+  - name: wnut17-train
+    help: Train seq_bio on tweets.
+    script:
+      - python -m nlpfcis train --datasets configs/multitask/wnut17.json -o training/wnut17 --overwrite --steps 500
+    no_skip: true
+
+  - name: mlm-train
+    help: Train a masked language model on the same tweets.
+    script:
+      - python -m nlpfcis train --datasets configs/multitask/mlm.json -o training/mlm --overwrite --steps 150
+    no_skip: true
+
+  - name: multi30k-train
+    help: Train seq2seq from English to German.
+    script:
+      - python -m nlpfcis train --datasets configs/multitask/multi30k.json -o training/multi30k --overwrite --steps 3000 --set training.optimizer.learn_rate=0.002
     no_skip: true
