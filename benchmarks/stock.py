@@ -19,7 +19,7 @@ from nlpfcis.training import defaults
 from nlpfcis.training.corpus import create_corpus
 
 # The fastest of the settings that were tried: little overlap, and batches that stay in the CPU's cache.
-TUNED = {"window": 96, "stride": 88, "batch": 1024}
+TUNED = {"window": 96, "stride": 88, "batch": 256}
 
 
 def stock_ner(lang: str, encoder: str, labels: Iterable[str], *, form: str = "quickstart") -> Language:

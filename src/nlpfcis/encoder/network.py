@@ -23,8 +23,8 @@ Ints = NDArray[np.int64]
 
 
 class EncoderNetwork(nn.Module):
-    # Larger passes fall out of the CPU's cache and are slower.
-    CPU_PASS_PIECES = 2048
+    # Larger passes fall out of the CPU's cache and are slower. Training keeps its activations anyway.
+    CPU_PASS_PIECES = 1024
     GPU_PASS_PIECES = 32_768
     # Past this many pieces, training recomputes activations in the backward pass instead of keeping them.
     KEPT_PIECES = 8192
@@ -111,7 +111,7 @@ class EncoderNetwork(nn.Module):
         tails: list[Any] = [[*middle, *s, *suffix] for s in seconds] if seconds else [suffix] * len(sequences)
         lengths = np.array([len(prefix) + len(s) + len(t) for s, t in zip(sequences, tails, strict=True)])
         device = self.transformer.device
-        budget = self.CPU_PASS_PIECES if device.type == "cpu" else self.GPU_PASS_PIECES
+        budget = self.CPU_PASS_PIECES * (1 + self.training) if device.type == "cpu" else self.GPU_PASS_PIECES
         longest = self.positions if seconds else self.window
         passes = pack_passes if self.training else partial(group_passes, longest=longest)
         if self.training and uses_int8(self.precision, device):
