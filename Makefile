@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	$(BIN)/nlpfcis annotate assets/sample-paper.tsv assets/abstracts -o out/demo
+	$(BIN)/python scripts/show_findings.py out/demo/sample-paper.tsv
 	$(BIN)/nlpfcis report out/demo -o out/report.html --title "Five abstracts"
 
 test: .venv/installed

@@ -86,6 +86,9 @@ def test_a_report_among_the_inputs_is_replaced_and_not_read(folder):
     first = run("report", folder, "-o", folder / "report.html")
     again = run("report", folder, "-o", folder / "report.html")
     assert (again.exit_code, again.stdout, again.stderr) == (0, first.stdout, "")
+    other = run("report", folder, "-o", folder / "other.html")
+    assert other.stdout == first.stdout.replace("report.html", "other.html")
+    assert "report.html: passed over" in other.stderr
 
 
 def test_the_command_says_what_it_left_out(folder, tmp_path):
