@@ -1,6 +1,6 @@
 """A corpus reader for `spacy train` that holds a hundred thousand functions in little memory."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,11 +12,10 @@ from spacy.vocab import Vocab
 
 from ...annotations.summary import set_summary
 from ...corpus.errors import CorpusError
-from ...training.corpus import Reader
 
 
 @registry.readers("nlpfcis.CodeCorpus.v1")
-def create_code_corpus(path: Path | None, limit: int = 0) -> Reader:
+def create_code_corpus(path: Path | None, limit: int = 0) -> Callable[[Language], Iterator[Example]]:
     """The functions that have a summary, from a source tree or any format that nlpfcis reads.
 
     limit: read only this many, if not 0.
