@@ -25,7 +25,7 @@ app = typer.Typer(help="TABLES are six-column tables, whose tokens are cut into 
 
 
 @app.command()
-def convert(tables: list[Path], tokens: int = 3_000_000, rounds: int = 2, to: str = "jsonl") -> None:
+def convert(tables: list[Path], tokens: int = 6_000_000, rounds: int = 1, to: str = "jsonl") -> None:
     """Two workers against one, on a folder and on one table."""
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -54,7 +54,7 @@ def small(
 
 
 @app.command()
-def cluster(tables: list[Path], model: str = "nlpfcis", tokens: int = 120_000) -> None:
+def cluster(tables: list[Path], model: str = "nlpfcis", tokens: int = 240_000) -> None:
     """A new Dask cluster on this machine against local workers, and how far their annotations agree."""
     from distributed import LocalCluster
 

@@ -1,5 +1,6 @@
 """Running tasks on a Dask cluster."""
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -23,6 +24,8 @@ class ClusterPool:
         """landmark: a file in the output folder, which each worker must be able to see."""
         self._address = address
         self._task = partial(nlpfcis_task, landmark, uses_torch)
+        # It logs a traceback when the scheduler goes away, of which the user is told in one line.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
             self._client = Client(address, set_as_default=False)
         except (OSError, ValueError) as error:
