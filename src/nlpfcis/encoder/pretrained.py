@@ -36,8 +36,9 @@ def fetch(name: str) -> Pretrained:
     except (OSError, ValueError) as error:
         raise OSError(
             f"Cannot load the encoder {name!r}. Connect to the model hub once, or fetch it elsewhere with "
-            "`hf download NAME --local-dir FOLDER` and pass that folder as --encoder (in Python, as the "
-            f"setting components.encoder.model.name). Cause: {str(error).splitlines()[0]}"
+            f"""`hf download {name} --include "*.json" --include model.safetensors --local-dir FOLDER` """
+            "and pass that folder as --encoder (in Python, as the setting components.encoder.model.name). "
+            f"Cause: {str(error).splitlines()[0]}"
         ) from error
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
         raise OSError(f"The encoder {name!r} lacks {len(missing)} of its weights, such as {missing[0]}.")
