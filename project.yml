@@ -140,9 +140,13 @@ assets:
   - dest: assets/downloads/wnut17/emerging.dev.conll
     url: https://raw.githubusercontent.com/leondz/emerging_entities_17/e52a2d2a71ac1a051ca2d532eef28653c5c02603/emerging.dev.conll
     checksum: 29ad3845ac26a060fa3eecce3eb6c0fb
+  - dest: assets/downloads/cluener/dev.json
+    description: CLUENER, dev set (Xu et al., 2020)
+    url: https://raw.githubusercontent.com/hemingkx/CLUENER2020/4bfd0b5fdd1537558f0c32dd28339af1f337afc9/BERT-CRF/data/clue/test.json
+    checksum: ecf3cf49219eb6a5a32fe958da713f04
 
 workflows:
-  en: [convert, train-broad, train-dense, collages, train-collages, package, evaluate]
+  en: [en-convert, en-train-broad, en-train-dense, en-collages, en-train-collages, en-package, en-evaluate]
   ccks2019: [ccks2019-convert, ccks2019-train, ccks2019-evaluate, ccks2019-package]
   ecommerce: [ecommerce-convert, ecommerce-train, ecommerce-evaluate, ecommerce-package]
   code: [code-corpus, code-likelihood, code-reinforce, code-evaluate]
@@ -152,51 +156,52 @@ workflows:
   wnut17: [multitask-convert, wnut17-train]
   mlm: [multitask-convert, mlm-train]
   multi30k: [multitask-convert, multi30k-train]
+  benchmarks: [en-convert, ccks2019-convert, ecommerce-convert, benchmark-models, benchmark]
 
 commands:
-  - name: convert
+  - name: en-convert
     help: Check the downloads and write them as tables.
     script:
       - python scripts/prepare_corpora.py "${vars.data}" corpus/en
     outputs: [corpus/en]
     no_skip: true
 
-  - name: train-broad
+  - name: en-train-broad
     help: Train the encoder's adapters and the three components on every corpus.
     script:
       - python -m spacy train configs/en.cfg --output training/broad --gpu-id ${vars.gpu} ${vars.overrides}
     deps: [configs/en.cfg, corpus/en]
     outputs: [training/broad/model-last]
 
-  - name: train-dense
+  - name: en-train-dense
     help: Go on training with the densely labelled corpora.
     script:
       - python -m spacy train configs/en-dense.cfg --output training/dense --gpu-id ${vars.gpu} ${vars.overrides}
     deps: [configs/en-dense.cfg, corpus/en, training/broad/model-last]
     outputs: [training/dense/model-last]
 
-  - name: collages
+  - name: en-collages
     help: Fill in DocRED's missing facts with that model, and cut the corpora into collages of excerpts.
     script:
       - python scripts/make_collages.py training/dense/model-last corpus/en training/collages
     deps: [scripts/make_collages.py, corpus/en, training/dense/model-last]
     outputs: [training/collages]
 
-  - name: train-collages
+  - name: en-train-collages
     help: Go on training with the collages.
     script:
       - python -m spacy train configs/en-collages.cfg --output training/final --gpu-id ${vars.gpu} ${vars.overrides}
     deps: [configs/en-collages.cfg, corpus/en, training/collages, training/dense/model-last]
     outputs: [training/final/model-last]
 
-  - name: package
+  - name: en-package
     help: Put the pipeline where spacy.load("nlpfcis") finds it.
     script:
       - python scripts/package_pipeline.py training/final/model-last src/nlpfcis/pipelines/en
     deps: [training/final/model-last]
     outputs: [src/nlpfcis/pipelines/en]
 
-  - name: evaluate
+  - name: en-evaluate
     help: Score the packaged pipeline on the dev sets.
     script:
       - nlpfcis evaluate corpus/en/redocred-dev.tsv --model nlpfcis --known-labels --train corpus/en/docred.tsv --train corpus/en/redocred-train.tsv --given sentences --json metrics/redocred-sentences.json
@@ -333,4 +338,28 @@ commands:
     help: Train seq2seq from English to German.
     script:
       - python -m nlpfcis train --datasets configs/multitask/multi30k.json -o training/multi30k --overwrite --steps 3000 --set training.optimizer.learn_rate=0.002
+    no_skip: true
+
+  - name: benchmark-models
+    help: Train each entity component briefly. An untrained one finds nothing, which takes less time.
+    script:
+      - nlpfcis train corpus/en/redocred-train.tsv --dev corpus/en/redocred-dev.tsv -o training/benchmarks/en-mrc_ner --component mrc_ner --steps 100 --resume
+      - nlpfcis train corpus/en/redocred-train.tsv --dev corpus/en/redocred-dev.tsv -o training/benchmarks/en-radical_ner --component radical_ner --steps 100 --resume
+      - nlpfcis train corpus/ecommerce/train.txt.tsv --dev corpus/ecommerce/dev.txt.tsv -o training/benchmarks/zh-mrc_ner --component mrc_ner --dictionary "${vars.data}/ecommerce-ner/gazetteers" --steps 100 --resume
+      - nlpfcis train corpus/ccks2019/train.tsv --dev corpus/ccks2019/dev.tsv -o training/benchmarks/zh-radical_ner --component radical_ner --dictionary "${vars.data}/zh-medical-dict/thuocl/THUOCL_medical.txt" --steps 100 --resume
+    outputs: [training/benchmarks]
+
+  - name: benchmark
+    help: Print the ratios of docs/performance.md. Run nothing else meanwhile.
+    script:
+      - python scripts/check_assets.py "${vars.data}" cluener ud-en-ewt
+      - python benchmarks/entities.py training/benchmarks/en-mrc_ner/model-best corpus/en/redocred-dev.tsv --peers
+      - python benchmarks/entities.py training/benchmarks/en-radical_ner/model-best corpus/en/redocred-dev.tsv
+      - python benchmarks/entities.py training/benchmarks/zh-mrc_ner/model-best corpus/ecommerce/dev.txt.tsv --words 2000 --rounds 1
+      - python benchmarks/entities.py training/benchmarks/zh-radical_ner/model-best corpus/ccks2019/dev.tsv --words 2000 --rounds 1
+      - python benchmarks/entities.py nlpfcis corpus/en/redocred-dev.tsv --calls --rounds 1
+      - python benchmarks/questions.py "${vars.data}/cluener/dev.json"
+      - python benchmarks/sizes.py corpus/en/redocred-train.tsv
+      - python benchmarks/convert.py assets/sample-paper.tsv --treebank "${vars.data}/ud-en-ewt/en_ewt-ud-train.conllu"
+      - python benchmarks/report.py "${vars.data}/re-docred/dev_revised.json"
     no_skip: true

@@ -13,7 +13,7 @@ from nlpfcis.training.corpus import create_corpus
 LISTENER = {"@architectures": "nlpfcis.EncoderListener.v1"}
 
 
-def main(corpus: Path, documents: int = 30, rounds: int = 2) -> None:
+def main(corpus: Path, documents: int = 20, rounds: int = 1) -> None:
     """CORPUS is Chinese. The questions follow the paper's shortest template. The heads are untrained."""
     rivals = {}
     for name, joint in (("one pass a question", True), ("the fast form", False)):
