@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -23,7 +24,9 @@ def test_a_killed_run_ends_as_an_undisturbed_one_does(command, tmp_path):
         return [*command("ner", "mrc_ner", "doc_relations", out=out), *SETTINGS, "--steps", 40]
 
     line = [sys.executable, "-m", "nlpfcis", *map(str, arguments("killed"))]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as process:
+    # As many threads as this process has, since they decide the order of a sum.
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=environment) as process:
         next(line for line in process.stdout if "step 5 " in line)
         process.kill()
     assert process.returncode == -signal.SIGKILL

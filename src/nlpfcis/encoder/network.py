@@ -54,6 +54,8 @@ class EncoderNetwork(nn.Module):
             replace_modules(self.transformer, nn.Linear, lambda linear: AdaptedLinear(linear, rank=rank))
         # In a list, so that torch does not count it among this module's weights.
         self._for_inference: list[nn.Module] = []
+        # The transformer comes in the other mode than a new module is in.
+        self.train()
 
     def forward(
         self, documents: Sequence[Sequence[str]], companions: Sequence[Sequence[str]] | None = None
