@@ -81,6 +81,8 @@ class CodeSummarizer(TrainablePipe):
     CACHED = 200_000
     # No pair of words comes twice in a comment.
     NO_REPEAT = 2
+    # At 1, beam search prefers comments that are too short.
+    LENGTH_PENALTY = 1.5
 
     def __init__(
         self,
@@ -181,6 +183,7 @@ class CodeSummarizer(TrainablePipe):
                     min_length=1,
                     max_length=self.max_length,
                     no_repeat=self.NO_REPEAT,
+                    length_penalty=self.LENGTH_PENALTY,
                 )
             weights = [iter(view.tolist()) for view in attention]
             for member, output in zip(group, outputs, strict=True):
