@@ -1,12 +1,11 @@
 title: nlpfcis
 description: One workflow an experiment. `en` rebuilds the ready-made English pipeline.
 
+# For a trial of a `spacy train` step, set SPACY_CONFIG_OVERRIDES="--training.max_steps 20" in the environment.
 vars:
   # A folder laid out as the assets below are.
   data: assets/downloads
   gpu: -1
-  # For every `spacy train`, such as "--training.max_steps 20" for a trial.
-  overrides: ""
 
 directories: [corpus, training, metrics, packages]
 
@@ -169,14 +168,14 @@ commands:
   - name: en-train-broad
     help: Train the encoder's adapters and the three components on every corpus.
     script:
-      - python -m spacy train configs/en.cfg --output training/broad --gpu-id ${vars.gpu} ${vars.overrides}
+      - python -m spacy train configs/en.cfg --output training/broad --gpu-id ${vars.gpu}
     deps: [configs/en.cfg, corpus/en]
     outputs: [training/broad/model-last]
 
   - name: en-train-dense
     help: Go on training with the densely labelled corpora.
     script:
-      - python -m spacy train configs/en-dense.cfg --output training/dense --gpu-id ${vars.gpu} ${vars.overrides}
+      - python -m spacy train configs/en-dense.cfg --output training/dense --gpu-id ${vars.gpu}
     deps: [configs/en-dense.cfg, corpus/en, training/broad/model-last]
     outputs: [training/dense/model-last]
 
@@ -190,7 +189,7 @@ commands:
   - name: en-train-collages
     help: Go on training with the collages.
     script:
-      - python -m spacy train configs/en-collages.cfg --output training/final --gpu-id ${vars.gpu} ${vars.overrides}
+      - python -m spacy train configs/en-collages.cfg --output training/final --gpu-id ${vars.gpu}
     deps: [configs/en-collages.cfg, corpus/en, training/collages, training/dense/model-last]
     outputs: [training/final/model-last]
 
@@ -223,7 +222,7 @@ commands:
   - name: ccks2019-train
     help: Train radical_ner on CCKS2019.
     script:
-      - python -m spacy train configs/ccks2019.cfg --output training/ccks2019 --paths.data "${vars.data}" --gpu-id ${vars.gpu} ${vars.overrides}
+      - python -m spacy train configs/ccks2019.cfg --output training/ccks2019 --paths.data "${vars.data}" --gpu-id ${vars.gpu}
     deps: [configs/ccks2019.cfg, corpus/ccks2019]
     outputs: [training/ccks2019/model-best]
 
@@ -251,7 +250,7 @@ commands:
   - name: ecommerce-train
     help: Train mrc_ner on E-commerce.
     script:
-      - python -m spacy train configs/ecommerce.cfg --output training/ecommerce --paths.data "${vars.data}" --gpu-id ${vars.gpu} ${vars.overrides}
+      - python -m spacy train configs/ecommerce.cfg --output training/ecommerce --paths.data "${vars.data}" --gpu-id ${vars.gpu}
     deps: [configs/ecommerce.cfg, corpus/ecommerce]
     outputs: [training/ecommerce/model-best]
 
@@ -279,14 +278,14 @@ commands:
   - name: code-likelihood
     help: Train code_summarizer's actor by likelihood.
     script:
-      - python -m spacy train configs/code.cfg --output training/code-likelihood --gpu-id ${vars.gpu} ${vars.overrides}
+      - python -m spacy train configs/code.cfg --output training/code-likelihood --gpu-id ${vars.gpu}
     deps: [configs/code.cfg, corpus/code]
     outputs: [training/code-likelihood/model-last]
 
   - name: code-reinforce
     help: Train its critic, and then actor and critic together.
     script:
-      - python -m spacy train configs/code-reinforce.cfg --output training/code --gpu-id ${vars.gpu} ${vars.overrides}
+      - python -m spacy train configs/code-reinforce.cfg --output training/code --gpu-id ${vars.gpu}
     deps: [configs/code-reinforce.cfg, corpus/code, training/code-likelihood/model-last]
     outputs: [training/code/model-last]
 

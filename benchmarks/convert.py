@@ -128,6 +128,7 @@ def measure_memory(table: Path) -> None:
     out = table.parent / "large"
     for source, format in [(table, "parquet"), (out / "large.parquet", "tsv"), (table, "spacy")]:
         command = [sys.executable, "-c", measure, *NLPFCIS, "convert", source, "-o", out, "--to", format]
+        command += ["--workers", "1"]
         kilobytes = int(subprocess.run(command, check=True, capture_output=True).stdout)
         print(f"  {source.suffix[1:]} to {format}: {kilobytes / 1000:.0f} MB", flush=True)
 
