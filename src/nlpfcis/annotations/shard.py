@@ -1,12 +1,12 @@
 """The bytes of a DocBin. spaCy's own looks up nine strings for every token; this looks up each one once."""
 
 import struct
-import zlib
 from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
 import numpy as np
+from isal import isal_zlib
 from spacy.attrs import IDS
 from spacy.strings import StringStore
 from spacy.tokens import Doc, DocBin
@@ -94,7 +94,8 @@ class Shard:
             "strings": sorted(self._strings),
             **self._fields,
         }
-        return zlib.compress(self._pack(message), level=1)
+        # The same format as zlib, in a third of the time.
+        return isal_zlib.compress(self._pack(message), level=1)
 
     def _add(
         self, length: int, cats: dict, unknown_spaces: bool, groups: dict, user_data: bytes | None
