@@ -94,8 +94,8 @@ class Shard:
             "strings": sorted(self._strings),
             **self._fields,
         }
-        # The same format as zlib, in a third of the time.
-        return isal_zlib.compress(self._pack(message), level=1)
+        # The same format as zlib, in a third of the time. Its own header, "x^", could begin a text file.
+        return b"x\x01" + isal_zlib.compress(self._pack(message), level=1)[2:]
 
     def _add(
         self, length: int, cats: dict, unknown_spaces: bool, groups: dict, user_data: bytes | None
