@@ -1,6 +1,6 @@
 """Gathering things into batches by their size."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -16,5 +16,18 @@ def fill(items: Iterable[tuple[T, int]], budget: float, most: float = float("inf
         if total >= budget or len(batch) >= most:
             yield batch
             batch, total = [], 0
+    if batch:
+        yield batch
+
+
+def like_lengths(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Batches of indices, longest first, that hold at most `budget` when padded, and not much padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        longest = lengths[batch[0]] if batch else 0
+        if (len(batch) + 1) * longest > budget or longest > 2 * lengths[index] + 8:
+            yield batch
+            batch = []
+        batch.append(index)
     if batch:
         yield batch

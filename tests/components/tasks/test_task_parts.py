@@ -8,9 +8,9 @@ from spacy.tokens import DocBin
 import nlpfcis
 from nlpfcis.annotations.tasks import join_texts, text_starts
 from nlpfcis.components.tasks import metrics
-from nlpfcis.components.tasks.base import like_lengths
 from nlpfcis.components.tasks.edit_scripts import COPY, ScriptIndex, derive
 from nlpfcis.components.tasks.mlm import corrupt
+from nlpfcis.corpus.grouping import like_lengths
 
 WORDS = st.text("abABİß-", min_size=1, max_size=6)
 

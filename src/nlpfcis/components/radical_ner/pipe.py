@@ -1,8 +1,7 @@
 """The `radical_ner` component."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -10,6 +9,7 @@ from spacy.language import Language
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from ...corpus.grouping import like_lengths
 from ...corpus.record import Mention, flatten
 from ...encoder.listeners import Tok2Vec
 from ...encoder.windows import cut_windows
@@ -18,7 +18,6 @@ from ..mentions.pipe import SCORE_WEIGHTS, Answers, MentionPipe, Stretch
 from ..text import Text
 from .model import KINDS
 
-T = TypeVar("T")
 BEGIN, INSIDE, END, SINGLE = range(len(KINDS))
 
 
@@ -91,7 +90,8 @@ class RadicalNer(MentionPipe):
             for window in cut_windows(0, len(text), size=self.WINDOW, overlap=self.OVERLAP)
         ]
         kept = {}
-        for group in _of_like_length(windows, lambda item: item[1].end - item[1].start, self.CHUNK):
+        for places in like_lengths([window.end - window.start for _, window in windows], self.CHUNK):
+            group = [windows[place] for place in places]
             tokens, _ = self.read(texts, [Stretch(index, w.start, w.end) for index, w in group], targets)
             lengths = [window.end - window.start for _, window in group]
             for (index, w), rows in zip(group, self.network(tokens, lengths).split(lengths), strict=True):
@@ -99,19 +99,11 @@ class RadicalNer(MentionPipe):
         parts: dict[int, list[Tensor]] = {}
         for index, window in windows:
             parts.setdefault(index, []).append(kept.pop((index, window)))
-        for members in _of_like_length(parts, lambda index: len(texts[index]), 4 * self.CHUNK):
+        filled = list(parts)
+        for places in like_lengths([len(texts[index]) for index in filled], 4 * self.CHUNK):
+            members = [filled[place] for place in places]
             emissions = [torch.cat(parts.pop(member)) for member in members]
             yield members, pad_sequence(emissions, batch_first=True), list(map(len, emissions))
-
-
-def _of_like_length(items: Iterable[T], length: Callable[[T], int], budget: int) -> Iterator[list[T]]:
-    """Groups that fit in `budget` when each item is padded to its group's longest."""
-    ordered = sorted(items, key=length, reverse=True)
-    first = 0
-    while first < len(ordered):
-        count = max(1, budget // length(ordered[first]))
-        yield ordered[first : first + count]
-        first += count
 
 
 def _allowed_tags(answers: Answers) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What every task shares: which Docs it applies to, dataset embeddings, and scores."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 from typing import Any, ClassVar, TypeVar
 
@@ -149,19 +149,6 @@ class TaskPipe(TorchPipe[Target, Prediction]):
 def words_of(text: Text) -> list[str]:
     strings = text.doc.vocab.strings
     return [strings[code] for code in text.doc.to_array("ORTH")[text.tokens].tolist()]
-
-
-def like_lengths(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Batches of indices, longest first, that hold at most `budget` when padded, and not much padding."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
-        longest = lengths[batch[0]] if batch else 0
-        if (len(batch) + 1) * longest > budget or longest > 2 * lengths[index] + 8:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
 
 
 def _embeddings(doc: Doc) -> Sequence[str]:

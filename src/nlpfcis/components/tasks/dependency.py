@@ -13,9 +13,10 @@ from torch.nn.functional import cross_entropy
 
 from ...annotations import sentence_starts
 from ...annotations.tasks import Tasks
+from ...corpus.grouping import like_lengths
 from ...layers.trees import best_trees
 from ..text import Ints, Text
-from .base import like_lengths, task
+from .base import task
 from .metrics import accuracy, las, uas
 from .parser_network import Roles
 from .token_task import UNLABELLED, TokenTask

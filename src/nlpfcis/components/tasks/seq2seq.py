@@ -10,6 +10,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from ...corpus.grouping import like_lengths
 from ...encoder.listeners import Tok2Vec
 from ...encoder.precision import Precision
 from ...layers.decoder import AttentionDecoder, Memory
@@ -17,7 +18,7 @@ from ...layers.search import beam_search
 from ...layers.vocabulary import RESERVED
 from ..base import with_network
 from ..text import Text
-from .base import like_lengths, task
+from .base import task
 from .metrics import accuracy, bleu
 from .networks import DatasetEmbedding
 from .text_task import TextTask

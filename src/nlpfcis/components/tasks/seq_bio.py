@@ -10,13 +10,14 @@ from spacy.util import registry
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from ...corpus.grouping import like_lengths
 from ...corpus.tags import from_tags, to_tags
 from ...encoder.listeners import Tok2Vec
 from ...encoder.precision import Precision
 from ...layers.crf import CRF
 from ..base import with_network
 from ..text import Ints, Text
-from .base import like_lengths, task
+from .base import task
 from .metrics import LABEL_METRICS, span_f1
 from .networks import TokenClassifier
 from .token_task import UNLABELLED, TokenTask
