@@ -1,5 +1,6 @@
 import pickle
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ import spacy
 import torch
 from spacy.tokens import Doc
 from spacy.training import Example
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 import toy
 from nlpfcis.batch.loading import load_pipeline
@@ -250,3 +251,29 @@ def test_a_pipeline_finds_its_moved_encoder_when_told(tiny_bert, tmp_path):
     with pytest.raises(CorpusError, match=r"hf download.*--encoder"):
         load_pipeline(str(tmp_path / "model"))
     assert load_pipeline(str(tmp_path / "model"), str(tmp_path / "there")).pipe_names == nlp.pipe_names
+
+
+@pytest.mark.parametrize("precision", ["fp32", "int8"])
+def test_passes_side_by_side_give_what_one_thread_gives(tiny_bert, precision, monkeypatch):
+    monkeypatch.setattr(EncoderNetwork, "CPU_PASS_PIECES", 48)
+    nlp = ready(tiny_bert, precision=precision)
+    texts = [text * count for text in toy.TEXTS for count in (1, 9)]
+    expected = np.concatenate(vectors(nlp, *texts))
+    torch.set_num_threads(2)
+    try:
+        np.testing.assert_allclose(np.concatenate(vectors(nlp, *texts)), expected, atol=1e-5)
+        with ThreadPoolExecutor() as later:
+            assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(1)
+
+
+@pytest.mark.parametrize("kind", ["roberta", "xlm-roberta", "electra"])
+def test_other_architectures_give_their_own_vectors_whatever_the_padding(tiny_bert, kind, tmp_path):
+    base = shutil.copytree(tiny_bert, tmp_path / "base")
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = AutoConfig.for_model(kind, vocab_size=200, pad_token_id=0, initializer_range=0.1, **sizes)
+    (model := AutoModel.from_config(config).eval()).save_pretrained(base)
+    ids = AutoTokenizer.from_pretrained(base)("a b c", return_tensors="pt")["input_ids"]
+    expected = model(ids).last_hidden_state[0, 1:-1].detach()
+    np.testing.assert_allclose(vectors(ready(str(base)), "a b c")[0], expected, atol=1e-5)

@@ -1,11 +1,9 @@
 """Running tasks on a Dask cluster."""
 
-import ctypes
 import logging
-import platform
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -72,22 +70,8 @@ def nlpfcis_task(landmark: Path, uses_torch: bool, call: Callable[[], Any]) -> A
             "a worker cannot see this folder. Write to a file system that all share.", landmark.parent
         )
     with _ONE_AT_A_TIME:
-        _reuse_freed_memory()
         if uses_torch:
             import torch
 
             torch.set_num_threads(get_worker().state.nthreads)
         return call()
-
-
-@cache
-def _reuse_freed_memory() -> None:
-    """Dask has glibc hand freed memory back at once, so that every large tensor is paged in afresh.
-
-    That halves the speed. These are the limits that glibc reaches when it is left alone.
-    """
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(trim_threshold, 64 << 20)
-        mallopt(mmap_threshold, 32 << 20)

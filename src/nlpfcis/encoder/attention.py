@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 
 NAME = "nlpfcis"
+# Their attention layers are known to count heads from the width of the projections.
+_BERT_LIKE = ("bert", "roberta", "xlm-roberta")
 
 
 def use_faster_attention(transformer: Any) -> None:
@@ -20,6 +22,21 @@ def use_faster_attention(transformer: Any) -> None:
         transformer.set_attn_implementation(NAME)
 
 
+def is_bert_like(transformer: Any) -> bool:
+    config = transformer.config
+    return config.model_type in _BERT_LIKE and config._attn_implementation == NAME and not config.is_decoder
+
+
+def fuse_projections(transformer: Any) -> None:
+    """Make queries, keys and values in one product, whose input is quantized once. `_attend` parts them."""
+    for layer in transformer.encoder.layer if is_bert_like(transformer) else ():
+        attention = layer.attention.self
+        parts = (attention.query, attention.key, attention.value)
+        attention.query.weight.data = torch.cat([part.weight for part in parts])
+        attention.query.bias.data = torch.cat([part.bias for part in parts])
+        attention.key = attention.value = nn.Identity()
+
+
 def _attend(
     fused: Callable[..., Any],
     module: nn.Module,
@@ -29,10 +46,13 @@ def _attend(
     mask: Tensor | None,
     **options: Any,
 ) -> tuple[Tensor, None]:
-    """query, key, value: (batch, heads, n, width); mask: (batch, 1, n, n). Returns (batch, n, heads, width).
+    """query, key, value: (batch, heads, n, width); mask: (batch, 1, n or 1, n).
 
+    Returns (batch, n, heads, width).
     In bf16 on a CPU, the fused kernel's backward pass takes two to four times as long as plain products.
     """
+    if isinstance(getattr(module, "key", None), nn.Identity):
+        query, key, value = query.chunk(3, dim=1)
     is_plain = key.shape == query.shape and not getattr(module, "is_causal", True)
     if not (is_plain and module.training and query.is_cpu and query.dtype == torch.bfloat16):
         return fused(module, query, key, value, mask, **options)

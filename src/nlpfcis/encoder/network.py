@@ -1,8 +1,7 @@
 """A transformer that gives every token of a document of any length its own vector."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,8 @@ from torch.utils.checkpoint import checkpoint
 from ..layers.adapters import AdaptedLinear, replace_modules, sharing_weights
 from ..layers.dropout import Dropout
 from ..layers.quantized import Int8Linear
-from .attention import use_faster_attention
+from .attention import fuse_projections, is_bert_like, use_faster_attention
+from .cpu import side_by_side
 from .precision import Precision, autocast, uses_bf16, uses_int8
 from .pretrained import Pretrained
 from .windows import Window, cut_windows, group_passes, pack_passes
@@ -114,33 +114,24 @@ class EncoderNetwork(nn.Module):
         lengths = np.array([len(prefix) + len(s) + len(t) for s, t in zip(sequences, tails, strict=True)])
         device = self.transformer.device
         budget = self.CPU_PASS_PIECES * (1 + self.training) if device.type == "cpu" else self.GPU_PASS_PIECES
-        longest = self.positions if seconds else self.window
-        passes = pack_passes if self.training else partial(group_passes, longest=longest)
-        if self.training and uses_int8(self.precision, device):
-            for module in self.transformer.modules():
-                if isinstance(module, AdaptedLinear):
-                    module.quantize()
-        seen = 0
-        for padded, members in passes(lengths.tolist(), pieces=budget):
+
+        def inputs(padded: int, members: list[int]) -> list[Tensor]:
             ids = np.full((len(members), padded), self.padding)
             for slot, member in enumerate(members):
                 ids[slot, : lengths[member]] = np.concatenate([prefix, sequences[member], tails[member]])
-            inputs = [self._tensor(ids), self._tensor(np.arange(padded) < lengths[members, None])]
+            tensors = [self._tensor(ids), self._tensor(np.arange(padded) < lengths[members, None])]
             if seconds and self.has_segments:
                 firsts = np.array([len(prefix) + len(sequences[member]) + len(middle) for member in members])
-                inputs.append(self._tensor(np.arange(padded) >= firsts[:, None]).long())
-            seen += ids.size
-            if not self.training:
-                # A head may be calling under its own autocast.
-                with autocast("fp32", device):
-                    output = _run(self._merged(), *inputs)
-            else:
-                with autocast(self.precision, device):
-                    if seen > self.KEPT_PIECES:
-                        output = checkpoint(_run, self.transformer, *inputs, use_reentrant=False)
-                    else:
-                        output = _run(self.transformer, *inputs)
-            yield members, output
+                tensors.append(self._tensor(np.arange(padded) >= firsts[:, None]).long())
+            return tensors
+
+        if self.training:
+            passes = list(pack_passes(lengths.tolist(), pieces=budget))
+        else:
+            longest = self.positions if seconds else self.window
+            passes = list(group_passes(lengths.tolist(), longest=longest, pieces=budget))
+        outputs = (self._train_on if self.training else self._infer)(list(starmap(inputs, passes)))
+        yield from zip((members for _, members in passes), outputs, strict=True)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
@@ -148,6 +139,32 @@ class EncoderNetwork(nn.Module):
 
     def weights_changed(self) -> None:
         self._for_inference.clear()
+
+    def _infer(self, passes: list[list[Tensor]]) -> Iterator[Tensor]:
+        merged, device = self._merged(), self.transformer.device
+
+        def run(inputs: list[Tensor]) -> Tensor:
+            # A head may be calling under its own autocast.
+            with autocast("fp32", device):
+                return _run(merged, *inputs)
+
+        return side_by_side(run, passes) if device.type == "cpu" else map(run, passes)
+
+    def _train_on(self, passes: list[list[Tensor]]) -> Iterator[Tensor]:
+        device = self.transformer.device
+        if uses_int8(self.precision, device):
+            for module in self.transformer.modules():
+                if isinstance(module, AdaptedLinear):
+                    module.quantize()
+        seen = 0
+        for inputs in passes:
+            seen += inputs[0].numel()
+            with autocast(self.precision, device):
+                if seen > self.KEPT_PIECES:
+                    output = checkpoint(_run, self.transformer, *inputs, use_reentrant=False)
+                else:
+                    output = _run(self.transformer, *inputs)
+            yield output
 
     def _room_beside(self, second: Ints) -> int:
         free = self.positions - (self.window - self.room) - len(self.wordpieces.middle)
@@ -164,6 +181,7 @@ class EncoderNetwork(nn.Module):
             with torch.inference_mode(False):
                 merged = sharing_weights(self.transformer).eval()
                 replace_modules(merged, AdaptedLinear, AdaptedLinear.merged)
+                fuse_projections(merged)
                 if uses_int8(self.precision, merged.device):
                     replace_modules(merged, nn.Linear, lambda linear: Int8Linear(linear.weight, linear.bias))
                 elif uses_bf16(self.precision, merged.device):
@@ -188,4 +206,6 @@ class EncoderNetwork(nn.Module):
 def _run(transformer: nn.Module, ids: Tensor, mask: Tensor, segments: Tensor | None = None) -> Tensor:
     # The tensors are positional because that is how `checkpoint` knows whose random state to restore.
     extra = {} if segments is None else {"token_type_ids": segments}
+    # Given its four axes, the mask is not spread over every pair of pieces.
+    mask = mask[:, None, None] if is_bert_like(transformer) else mask
     return transformer(input_ids=ids, attention_mask=mask, **extra).last_hidden_state

@@ -9,7 +9,7 @@ from safetensors.torch import load, save
 from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device
 from torch import Tensor, nn
 
-from .forking import use_one_thread_after_fork
+from .cpu import reuse_freed_memory, use_one_thread_after_fork
 
 use_one_thread_after_fork()
 
@@ -35,6 +35,7 @@ class NetworkShim(PyTorchShim):
 
     def build(self, **settings: Any) -> None:
         """`settings` go to the network's constructor, and are saved so that loading can do the same."""
+        reuse_freed_memory()
         self.cfg = settings
         self._model = self._build(**settings).to(get_torch_default_device())
 

@@ -25,23 +25,23 @@ class Int8Linear(nn.Module):
         self.scales = weight.abs().amax(dim=1).clamp(min=1e-12) / (127 if has_int8() else 63)
         self.integers = (weight / self.scales[:, None]).round_().to(torch.int8)
         self.zeros = torch.zeros(len(weight), dtype=torch.long)
-        self.row_sums = self.integers.sum(dim=1) * self.scales
-        self.bias = None if bias is None else bias.detach()
+        self.row_sums = (self.integers.sum(dim=1) * self.scales)[None]
+        self.bias = torch.zeros(len(weight)) if bias is None else bias.detach()
 
     def forward(self, inputs: Tensor) -> Tensor:
         """inputs: (..., in). Returns (..., out), in fp32."""
         rows = inputs.flatten(end_dim=-2).float()
-        low = rows.amin(dim=1, keepdim=True)
-        step = rows.amax(dim=1, keepdim=True).sub_(low).div_(254).clamp_(min=1e-20)
         # Zero is one of the levels, so that the many values near it are not all off to one side.
+        low = rows.amin(dim=1, keepdim=True).clamp_(max=-1e-20)
+        step = rows.amax(dim=1, keepdim=True).clamp_(min=0).sub_(low).div_(254)
         zero = low.div_(step).floor_()
         # Torch converts to int16 and on to bytes faster than straight to bytes.
-        levels = (rows * step.reciprocal()).sub_(zero - 0.5).to(torch.int16).clamp_(0, 255).to(torch.uint8)
+        levels = (rows * step.reciprocal()).sub_(zero - 0.5).to(torch.int16).to(torch.uint8)
         sums = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 0, self._packed, self.scales, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        sums.addmm_(zero, self.row_sums[None]).mul_(step)
-        return (sums if self.bias is None else sums.add_(self.bias)).unflatten(0, inputs.shape[:-1])
+        torch.addcmul(self.bias, sums.addmm_(zero, self.row_sums), step, out=sums)
+        return sums.view(*inputs.shape[:-1], -1)
 
     @cached_property
     def _packed(self) -> Tensor:
