@@ -57,6 +57,19 @@ def test_the_other_components_see_the_encoder_that_they_knew(tune, trained, tabl
     assert nlp(toy.TEXTS[0])._.relations
 
 
+def test_several_trained_components_share_one_copy_of_the_encoder(tune, trained, table):
+    nlp = tune(table, "--steps", 3, "--component", "mrc_ner", "ner")
+    encoders = [nlp.get_pipe(name) for name in ("encoder", "encoder2")]
+    assert [own.listening_components for own in encoders] == [
+        ["entity_coref", "doc_relations"],
+        ["ner", "mrc_ner"],
+    ]
+    docs = [nlp.make_doc(toy.TEXTS[0])]
+    before, kept, tuned = (own.predict(docs)[0] for own in (trained.get_pipe("encoder"), *encoders))
+    assert kept == pytest.approx(before, abs=1e-5)
+    assert 1e-4 < abs(tuned - before).mean() < 0.2
+
+
 def test_a_pipeline_of_spacys_own_keeps_its_tokenizer(table, tmp_path):
     nlp = spacy.blank("en")
     nlp.tokenizer.add_special_case("gimme", [{"ORTH": "gim"}, {"ORTH": "me"}])

@@ -149,3 +149,10 @@ def test_datasets_that_share_a_task_are_scored_apart(tiny_bert, tmp_path):
     options = ["--encoder", tiny_bert, "--set", "components.encoder.model.overlap=8", "--steps", 1]
     result = run("train", "--datasets", spec, "--smoothing", 0.5, "-o", tmp_path / "out", *options)
     assert "\n  one " in result.stdout and "\n  two " in result.stdout
+
+
+def test_a_table_without_a_header(command, tmp_path):
+    (table := tmp_path / "bare.csv").write_text("NNP,Ada\nVBD,left\n")
+    columns = ["--columns", "pos,token"]
+    assert run(*command("tagger", data=table), "--steps", 20, *columns).exit_code == 0
+    assert "100.0" in run("evaluate", table, "--model", tmp_path / "out/model-best", *columns).stdout

@@ -39,7 +39,7 @@ def build_config(request: Request, say: Callable[[str], None]) -> Config:
         raise CorpusError(f"{source.name} is a pipeline for {source.nlp.lang}, not {lang}. Leave out --lang.")
     splitters = Splitters(lang, nlp=source.nlp if source else None)
     train, dev = (
-        Survey(paths, read_corpus(paths, splitters, request.encoding))
+        Survey(paths, read_corpus(paths, splitters, request.encoding, request.columns))
         for paths in (request.train, request.dev)
     )
     say(f"Train: {train.summary()}\nDev: {dev.summary()}")
@@ -134,6 +134,7 @@ def _add_source(
         "pipeline": source.name,
         "components": plan.trained,
         "questions": {},
+        "twins": plan.twins,
     }
     for line in plan.describe():
         say(line)
@@ -163,6 +164,7 @@ def _add_corpora(config: Config, request: Request, factories: list[str], train: 
     if links and "mentions" not in layers:
         given.append("mentions" if "coreference" in layers else "entities")
     reader = {"@readers": "nlpfcis.Corpus.v1", "given": given, "encoding": request.encoding}
+    reader |= {"columns": request.columns} if request.columns else {}
     max_length = defaults.LINKED_PIECE_WORDS if links else defaults.PIECE_WORDS
     config["paths"] = {"train": _absolute(request.train), "dev": _absolute(request.dev)}
     config["corpora"] = {

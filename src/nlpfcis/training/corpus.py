@@ -36,6 +36,7 @@ def create_corpus(
     max_length: int = 0,
     trained_on: Path | str | list[str] | None = None,
     encoding: str = "utf-8",
+    columns: Sequence[str] | None = None,
 ) -> Reader:
     """Examples from files or folders in any format that nlpfcis reads. They are read once and kept.
 
@@ -45,6 +46,7 @@ def create_corpus(
     limit: read only this many documents, if not 0.
     max_length: cut longer documents into pieces, if not 0.
     trained_on: for a dev corpus, the training files, whose facts Ign F1 leaves out.
+    columns: the names of the columns of a table that has no header.
     """
     if path is None:
         raise ValueError("A corpus has no path. Set it in the config's [paths], or with --paths.NAME FILE.")
@@ -52,13 +54,13 @@ def create_corpus(
     @lru_cache(maxsize=1)
     def read(nlp: Language) -> list[Example]:
         splitters = Splitters(nlp=nlp)
-        records = list(islice(read_corpus(path, splitters, encoding), limit or None))
+        records = list(islice(read_corpus(path, splitters, encoding, columns), limit or None))
         known = annotated_labels(records).union(free_of)
         if max_length:
             records = _cut_all(records, max_length)
         examples = [to_example(record, nlp.vocab, given, known) for record in records]
         if trained_on:
-            mark_trained(examples, read_corpus(trained_on, splitters, encoding), nlp.vocab)
+            mark_trained(examples, read_corpus(trained_on, splitters, encoding, columns), nlp.vocab)
         return examples
 
     return lambda nlp: (example for example in read(nlp) for _ in range(repeat))
@@ -71,9 +73,13 @@ def create_mixture(corpora: dict[str, Any]) -> Reader:
 
 
 def read_corpus(
-    path: Path | str | Sequence[Path | str], splitters: Splitters, encoding: str
+    path: Path | str | Sequence[Path | str],
+    splitters: Splitters,
+    encoding: str,
+    columns: Sequence[str] | None = None,
 ) -> Iterator[Record]:
-    for item in find_inputs([path] if isinstance(path, Path | str) else path, splitters, encoding=encoding):
+    paths = [path] if isinstance(path, Path | str) else path
+    for item in find_inputs(paths, splitters, encoding=encoding, columns=columns):
         yield from read_records(item)
 
 

@@ -20,6 +20,7 @@ class Request:
     steps: int | None = None
     source: Source | None = None
     encoding: str = "utf-8"
+    columns: list[str] | None = None
 
     def __post_init__(self) -> None:
         if not self.train or not self.dev:

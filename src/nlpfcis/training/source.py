@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from typing import Any
 
 import spacy
 from spacy.language import Language
 from spacy.schemas import validate_init_settings
 from spacy.tokens import Doc
-from spacy.util import registry, resolve_dot_names
+from spacy.util import dot_to_object, registry, resolve_dot_names
 
 from ..corpus.errors import CorpusError
 from .components import KINDS
@@ -26,16 +27,23 @@ _LABELS: dict[str, Callable[[Any, Doc], Iterable[str]]] = {
 
 @dataclass
 class Plan:
-    """What becomes of a source's components. private: those that get a copy of the encoder."""
+    """What becomes of a source's components.
+
+    private: those that each get a copy of the encoder.
+    twins: for an encoder that stays as it is, the trained listeners that share one copy of it.
+    """
 
     sections: dict[str, dict[str, Any]]
     trained: list[str]
     frozen: list[str] = field(default_factory=list)
     private: list[str] = field(default_factory=list)
+    twins: dict[str, list[str]] = field(default_factory=dict)
 
     def describe(self) -> Iterator[str]:
         if self.frozen:
             yield f"Kept unchanged: {', '.join(self.frozen)}."
+        for listeners in self.twins.values():
+            yield f"With a second encoder, which takes more time: {', '.join(listeners)}."
         if self.private:
             yield (
                 f"With an encoder of their own, which takes more time: {', '.join(self.private)}. "
@@ -69,14 +77,19 @@ class Source:
             joining = new if self.factory(upstream) == "encoder" and not shared else []
             kept = [name for name in listeners if name not in plan.trained]
             changing = [name for name in listeners if name in plan.trained]
-            if len(changing) + len(joining) > len(kept):
+            if self.factory(upstream) == "encoder" and min(len(changing) + len(joining), len(kept)) > 1:
+                plan.twins[upstream] = changing + joining
+                shared = upstream if joining else shared
+            elif len(changing) + len(joining) > len(kept):
                 learning.add(upstream)
                 shared = upstream if joining else shared
                 plan.private += kept
             else:
                 plan.private += changing
         for name in plan.private:
-            plan.sections[name]["replace_listeners"] = self._listener_paths(name)
+            plan.sections[name]["replace_listeners"] = _listener_paths(
+                self.nlp.config.interpolate()["components"][name]
+            )
         plan.frozen = [name for name in names if name not in learning]
         for factory in new:
             if factory in names:
@@ -91,15 +104,6 @@ class Source:
         sections = self.nlp.config.interpolate()["components"].values()
         return next((section["model"] for section in sections if section["factory"] == "encoder"), None)
 
-    def _listener_paths(self, name: str) -> list[str]:
-        settings = flatten(self.nlp.config.interpolate()["components"][name])
-        suffix = ".@architectures"
-        return [
-            key.removesuffix(suffix)
-            for key, value in settings
-            if key.endswith(suffix) and "Listener" in value
-        ]
-
     def _inserted(
         self, sections: dict[str, Any], factory: str, section: dict[str, Any], after: str | None
     ) -> dict[str, Any]:
@@ -112,17 +116,24 @@ class Source:
 
 @registry.callbacks("nlpfcis.FineTune.v1")
 def create_fine_tune(
-    pipeline: str, components: list[str], questions: dict[str, str]
+    pipeline: str, components: list[str], questions: dict[str, str], twins: dict[str, list[str]]
 ) -> Callable[[Language], None]:
     """For `[initialize] before_init`: take a pipeline's tokenizer and vocabulary, and add the new labels.
 
     components: the sourced ones that are trained. Each gets its `[initialize.components]` settings.
     questions: for `mrc_ner`.
+    twins: for each encoder that is frozen, the listeners that move to a trainable copy of it.
     """
-    return partial(_fine_tune, pipeline, components, questions)
+    return partial(_fine_tune, pipeline, components, questions, twins)
 
 
-def _fine_tune(pipeline: str, components: list[str], questions: dict[str, str], nlp: Language) -> None:
+def _fine_tune(
+    pipeline: str,
+    components: list[str],
+    questions: dict[str, str],
+    twins: dict[str, list[str]],
+    nlp: Language,
+) -> None:
     # Sourcing brings neither the tokenizer's rules nor the vectors.
     base = spacy.load(pipeline, exclude=nlp.component_names)
     nlp.tokenizer.from_bytes(base.tokenizer.to_bytes(exclude=["vocab"]))  # type: ignore[union-attr]
@@ -133,6 +144,8 @@ def _fine_tune(pipeline: str, components: list[str], questions: dict[str, str], 
     disabled = nlp.disabled
     for name in disabled:
         nlp.enable_pipe(name)
+    for name, listeners in twins.items():
+        _add_twin(nlp, name, listeners)
     for name in components:
         pipe: Any = nlp.get_pipe(name)
         factory = nlp.get_pipe_meta(name).factory
@@ -148,6 +161,29 @@ def _fine_tune(pipeline: str, components: list[str], questions: dict[str, str], 
             _add_labels(pipe, sorted(labels - {"", *pipe.labels}))
     for name in disabled:
         nlp.disable_pipe(name)
+
+
+def _add_twin(nlp: Language, name: str, movers: list[str]) -> None:
+    encoder: Any = nlp.get_pipe(name)
+    twin = next(own for number in count(2) if (own := f"{name}{number}") not in nlp.component_names)
+    for component, listeners in encoder.listener_map.items():
+        upstream = twin if component in movers else name
+        for listener in listeners:
+            listener.upstream_name = upstream
+        for path in _listener_paths(section := nlp.get_pipe_config(component)):
+            dot_to_object(section, path)["upstream"] = upstream
+    model = nlp.get_pipe_config(name)["model"]
+    copy: Any = nlp.add_pipe("encoder", name=twin, config={"model": model}, after=name)
+    copy.from_bytes(encoder.to_bytes(exclude=["vocab"]), exclude=["vocab"])
+
+
+def _listener_paths(section: dict[str, Any]) -> list[str]:
+    suffix = ".@architectures"
+    return [
+        key.removesuffix(suffix)
+        for key, value in flatten(section)
+        if key.endswith(suffix) and "Listener" in value
+    ]
 
 
 def _add_labels(pipe: Any, labels: list[str]) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ...corpus.errors import CorpusError
-from ..options import Encoding, GpuId, LocalEncoder, Precision
+from ..options import Columns, Encoding, GpuId, LocalEncoder, Precision, split_names
 
 _GIVEN = ("tokens", "sentences", "lemmas", "pos", "mentions", "entities")
 
@@ -49,6 +49,7 @@ def evaluate(
     precision: Precision = None,
     gpu_id: GpuId = -1,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
 ) -> None:
     """Score a pipeline, or predictions in files, label by label."""
     import spacy
@@ -73,7 +74,8 @@ def evaluate(
         layers = _given_layers(given)
         splitters = Splitters()
         inputs = [
-            find_inputs(paths or [], splitters, encoding=encoding) for paths in (gold, predicted, train)
+            find_inputs(paths or [], splitters, encoding=encoding, columns=split_names(columns))
+            for paths in (gold, predicted, train)
         ]
         sources = {path.resolve() for items in inputs for item in items for path in item.paths()}
         if errors:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...corpus.errors import CorpusError, CorpusWarning
-from ..options import Encoding, GpuId, Output
+from ..options import Columns, Encoding, GpuId, Output, split_names
 
 if TYPE_CHECKING:
     from ...training.source import Source
@@ -79,6 +79,7 @@ def train(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run in DIR.")] = False,
     gpu_id: GpuId = -1,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
 ) -> None:
     """Train a pipeline on labelled files, and leave it in DIR/model-best."""
     started = time.monotonic()
@@ -116,6 +117,7 @@ def train(
             steps=steps,
             source=_load(source) if source else None,
             encoding=encoding,
+            columns=split_names(columns),
         )
         if datasets:
             config = build_datasets_config(
@@ -126,7 +128,9 @@ def train(
                 lang=lang,
                 steps=steps,
                 encoding=encoding,
-                request=request() if files or dev or components or dictionary or questions else None,
+                request=request()
+                if files or dev or components or dictionary or questions or columns
+                else None,
             )
         else:
             config = build_config(request(), log.say)
