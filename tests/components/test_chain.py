@@ -9,8 +9,10 @@ import nlpfcis
 import toy
 from hard_texts import HARD_TEXTS
 from nlpfcis.annotations import get_mentions, set_known_labels, set_mentions
+from nlpfcis.components.entity_coref.pipe import EntityCoref
 from nlpfcis.components.mrc_ner.pipe import MrcNer
 from nlpfcis.components.text import Text
+from nlpfcis.training.corpus import create_corpus
 
 GOLD = [toy.findings(doc) for doc in toy.corpus()]
 
@@ -44,6 +46,28 @@ def test_add_pipe_with_no_config():
     for _ in range(80):
         nlp.update(examples, sgd=optimizer)
     assert results(nlp) == GOLD
+
+
+@pytest.mark.parametrize(
+    "settings", [{"recurrent": True, "graph_layers": 0}, {"recurrent": True}, {"rules": 4}]
+)
+def test_the_other_forms_of_the_relation_model(settings, tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("doc_relations", config={"model": {"hidden": 32, "precision": "fp32", **settings}})
+    nlpfcis.write(toy.corpus(), tmp_path / "a.tsv")
+    examples = list(create_corpus(tmp_path / "a.tsv", given=["sentences", "entities"])(nlp))
+    toy.train(nlp, steps=60, data=examples)
+    assert pickle.loads(pickle.dumps(nlp)).evaluate(examples)["relations_f"] == 1
+
+
+def test_a_relation_is_no_surer_than_its_mentions(trained):
+    def scores(score):
+        doc = trained.make_doc(toy.TEXTS[1])
+        set_mentions(doc, [m._replace(score=score) for m in get_mentions(toy.corpus()[1])])
+        return [relation.score for relation in trained.get_pipe("doc_relations")(doc)._.relations]
+
+    assert scores(0.8) == pytest.approx([0.64 * scores(None)[0]], abs=1e-3)
+    assert scores(0.5) == []
 
 
 def test_on_stock_spacy_transformers(tiny_bert):
@@ -143,6 +167,7 @@ def test_line_breaks_do_not_change_the_result(trained):
 
 def test_a_mention_across_a_chunks_edge_is_found_once(trained, monkeypatch):
     monkeypatch.setattr(MrcNer, "CHUNK", 1)
+    monkeypatch.setattr(EntityCoref, "CHUNK", 1)
     assert results(trained) == GOLD
 
 

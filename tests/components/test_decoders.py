@@ -51,7 +51,9 @@ def test_candidate_spans_match_enumeration(seed):
 @given(st.lists(st.tuples(spans, st.integers(0, 8)), min_size=2), st.sets(st.integers(1, 65)))
 def test_passages_pair_every_two_entities_that_are_next_to_each_other(mentions, starts):
     edges, entities = map(np.array, zip(*sorted(mentions), strict=True))
-    document = Document(66, np.array(sorted({0, *starts})), edges, entities * 0, entities)
+    document = Document(
+        66, np.array(sorted({0, *starts})), edges, entities * 0, entities, np.ones(len(edges))
+    )
     paired = set()
     for passage in cut_passages(document, max_words=24, max_mentions=16):
         assert passage.sentences[-1, 1] <= 24
@@ -63,7 +65,7 @@ def test_passages_pair_every_two_entities_that_are_next_to_each_other(mentions, 
 
 def test_the_graphs_edges():
     document = Document(
-        6, np.array([0, 3]), np.array([[0, 1], [1, 2], [4, 5]]), np.zeros(3), np.array([0, 1, 0])
+        6, np.array([0, 3]), np.array([[0, 1], [1, 2], [4, 5]]), np.zeros(3), np.array([0, 1, 0]), np.ones(3)
     )
     (passage,) = cut_passages(document, max_words=99, max_mentions=99)
     edges = {(source, target, Edge(kind)) for source, target, kind in passage.edges().tolist()}

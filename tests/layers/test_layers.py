@@ -7,6 +7,7 @@ from nlpfcis.layers.adapters import AdaptedLinear
 from nlpfcis.layers.bilinear import GroupedBilinear
 from nlpfcis.layers.dropout import Dropout
 from nlpfcis.layers.graph import GraphConvolution
+from nlpfcis.layers.paths import PathRules
 from nlpfcis.layers.quantized import Int8Linear, has_int8
 from nlpfcis.layers.spans import group_logsumexp, log_buckets, span_means
 
@@ -72,3 +73,23 @@ def test_adapters_get_nearly_the_same_gradients_in_int8():
         torch.autograd.grad(layer(rows).square().sum(), [rows, layer.up]), exact, strict=True
     ):
         assert (ours - theirs).norm() < 0.03 * theirs.norm()
+
+
+def test_path_rules_learn_that_a_relation_is_transitive():
+    pairs = torch.tensor([(head, tail) for head in range(6) for tail in range(6) if head != tail])
+    rules = PathRules(2, 8)
+
+    def corrected(order):
+        steps = order[pairs[:, 1]] - order[pairs[:, 0]]
+        logits = torch.stack([torch.where(steps == 1, 8.0, -8.0), torch.full((len(pairs),), -3.0)], dim=1)
+        return rules(logits, pairs, 6)[:, 1], steps == 2
+
+    assert (corrected(torch.arange(6))[0] == -3).all()
+    optimizer = torch.optim.Adam(rules.parameters(), 0.03)
+    for _ in range(150):
+        logits, truth = corrected(torch.randperm(6))
+        optimizer.zero_grad()
+        torch.nn.functional.binary_cross_entropy_with_logits(logits, truth.float()).backward()
+        optimizer.step()
+    logits, truth = corrected(torch.randperm(6))
+    assert torch.equal(logits > 0, truth)

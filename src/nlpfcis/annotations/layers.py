@@ -109,9 +109,8 @@ def get_entities(doc: Doc) -> list[Entity]:
         groups.setdefault(entity or position, []).append(Span(doc, start, end, label, span_id=entity))
     entities = []
     for spans in groups.values():
-        texts = [" ".join(span.text.split()) for span in spans]
-        name = best_name(texts)
-        entities.append(Entity(spans[0].id_, spans[texts.index(name)].label_, name, spans))
+        name, label = best_name((" ".join(span.text.split()), span.label_) for span in spans)
+        entities.append(Entity(spans[0].id_, label, name, spans))
     return entities
 
 

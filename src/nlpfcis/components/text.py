@@ -1,7 +1,9 @@
 """A Doc as the networks see it."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import torch
@@ -10,7 +12,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from torch import Tensor
 
-from ..annotations import get_mentions, has_mention_spans, known_labels
+from ..annotations import get_mentions, has_mention_spans, known_labels, sentence_starts
 from ..corpus.record import Mention
 
 Ints = NDArray[np.int64]
@@ -49,6 +51,23 @@ class Text:
         return np.stack([starts, np.maximum(spans[:, 1], starts + 1)], axis=1)
 
 
+class Words:
+    """The words of several texts end to end. A book's vectors are too many to copy at once."""
+
+    def __init__(self, texts: list[Text]) -> None:
+        self._texts = texts
+        self.offsets = [*accumulate(map(len, texts), initial=0)]
+
+    def __len__(self) -> int:
+        return self.offsets[-1]
+
+    def vectors(self, start: int, end: int) -> Tensor:
+        """Returns (words, width)."""
+        first, last = bisect_right(self.offsets, start) - 1, bisect_left(self.offsets, end)
+        parts = zip(self._texts[first:last], self.offsets[first:last], strict=False)
+        return torch.cat([text.word_vectors(max(start - at, 0), end - at) for text, at in parts if len(text)])
+
+
 def gold_mentions(example: Example) -> list[Mention] | None:
     """The reference's mentions in the predicted Doc's tokens, in order, less any that split a token."""
     mentions = get_mentions(example.reference)
@@ -59,6 +78,17 @@ def gold_mentions(example: Example) -> list[Mention] | None:
         pairs = zip(mentions, spans, strict=True)
         mentions = [m._replace(start=found[0].start, end=found[0].end) for m, found in pairs if found]
     return in_order(mentions)
+
+
+def gold_sentences(example: Example) -> list[int] | None:
+    """The reference's sentence starts in the predicted Doc's tokens."""
+    starts = sentence_starts(example.reference)
+    if starts is None or same_tokens(example):
+        return starts
+    aligned = example.alignment.y2x
+    # The tokens that come before a sentence are the same text on both sides.
+    before = np.cumsum([0, *aligned.lengths])[starts]
+    return [0, *np.append(aligned.data.ravel(), len(example.predicted))[before[1:]].tolist()]
 
 
 def annotated_tokens(example: Example) -> NDArray[np.bool_]:

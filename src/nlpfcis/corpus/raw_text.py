@@ -10,6 +10,7 @@ from .record import Mention, Record, uncrossed
 from .source import Splitter
 
 Edges = list[tuple[int, int]]
+PARAGRAPH = re.compile(r"\n[^\S\n]*\n")
 _HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
 
 

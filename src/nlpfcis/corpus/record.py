@@ -13,6 +13,8 @@ UPOS = frozenset({
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT",
     "SCONJ", "SYM", "VERB", "X", "CONJ", "SPACE",
 })  # fmt: skip
+# The label of mentions that refer to an entity without naming it, such as "it" and "the model".
+GENERIC = "Generic"
 
 
 class Mention(NamedTuple):
@@ -138,11 +140,12 @@ class Record:
     def entities(self) -> dict[str, list[Mention]]:
         return group_by_entity(self.mentions or [])
 
+    def name_of(self, mentions: Iterable[Mention]) -> tuple[str, str]:
+        """An entity's name and label."""
+        return best_name((self.mention_text(mention), mention.label) for mention in mentions)
+
     def entity_names(self) -> dict[str, str]:
-        return {
-            entity: best_name(map(self.mention_text, mentions))
-            for entity, mentions in self.entities().items()
-        }
+        return {entity: self.name_of(mentions)[0] for entity, mentions in self.entities().items()}
 
 
 def group_by_entity(mentions: Iterable[Mention]) -> dict[str, list[Mention]]:
@@ -160,10 +163,11 @@ def uncrossed(starts: Iterable[int], mentions: Iterable[Mention]) -> list[int]:
     return [start for start in starts if start not in inside]
 
 
-def best_name(texts: Iterable[str]) -> str:
-    """The mention that names an entity best: a full form, unless another is far more frequent."""
-    counts = Counter(texts)
-    return max(counts, key=lambda text: len(text) ** 2 * counts[text])
+def best_name(mentions: Iterable[tuple[str, str]]) -> tuple[str, str]:
+    """The text and label that name an entity best: a full form, unless another is far more frequent."""
+    mentions = list(mentions)
+    counts = Counter(text for text, _ in mentions)
+    return max(mentions, key=lambda own: (own[1] != GENERIC, len(own[0]) ** 2 * counts[own[0]]))
 
 
 def flatten(mentions: Iterable[Mention], prefer: Iterable[Mention] = ()) -> list[Mention]:

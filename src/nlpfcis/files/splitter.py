@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..corpus.errors import CorpusError
 from ..corpus.limits import check_document
-from ..corpus.raw_text import Edges, is_chinese
+from ..corpus.raw_text import PARAGRAPH, Edges, is_chinese
 from ..corpus.source import Splitter
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 # spaCy's rules take quadratic time within a word, so a longer one stays whole.
 LONGEST_WORD = 1000
 _LONG_WORD = re.compile(rf"(?<!\S)\S{{{LONGEST_WORD + 1},}}")
-_PARAGRAPH = re.compile(r"\n[^\S\n]*\n")
 
 
 class Splitters:
@@ -55,7 +54,7 @@ class Splitters:
         flags = Sentencizer().predict([doc])[0]
         sentences = [start for start, is_first in zip(starts, flags, strict=True) if is_first]
         # A heading has no full stop.
-        return edges, sentences + [found.end() for found in _PARAGRAPH.finditer(text)]
+        return edges, sentences + [found.end() for found in PARAGRAPH.finditer(text)]
 
     def _blank(self, lang: str) -> "Language":
         import spacy

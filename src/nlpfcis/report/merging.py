@@ -7,10 +7,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
 from ..components.entity_coref.abbreviations import find_abbreviations
-from ..corpus.record import best_name
+from ..corpus.record import GENERIC, best_name
 
-# SciERC's label for "it" and "our model", which name nothing outside their own document.
-GENERIC = "Generic"
 # These are common nouns, so a final s is a plural. In a proper name it is not: William, Williams.
 COMMON_NOUNS = frozenset({"Task", "Method", "Metric", "Material", "OtherScientificTerm"})
 _WORD = re.compile(r"\w+|\S")
@@ -29,9 +27,7 @@ class Entities:
 
     def add(self, mentions: Sequence[tuple[str, str]]) -> int:
         """The number of a document's entity, given the text and label of each of its mentions."""
-        named = [mention for mention in mentions if mention[1] != GENERIC] or mentions
-        name = best_name(text for text, _ in named)
-        label = next(label for text, label in named if text == name)
+        name, label = best_name(mentions)
         key = len(self._numbers) if label == GENERIC else (label, name_key(name, label))
         number = self._numbers.setdefault(key, len(self._numbers))
         if number == len(self._names):

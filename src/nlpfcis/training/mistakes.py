@@ -105,7 +105,7 @@ def _relations(own: Findings, other: Findings, error: str) -> Iterator[Mistake]:
                 note = (
                     f"no {_other_side(error)} entity has exactly the mentions of the {' or '.join(inexact)}"
                 )
-            head, tail = (best_name(_text(own, mention) for mention in mentions) for mentions in ends)
+            head, tail = (best_name((_text(own, m), m.label) for m in mentions)[0] for mentions in ends)
             row = _row(own, "relation", error, fact.label, list(nearest), score=relation.score, note=note)
             yield row._replace(text=head, tail=tail)
 

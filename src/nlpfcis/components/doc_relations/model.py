@@ -14,6 +14,8 @@ from ...encoder.precision import Precision
 from ...layers.bilinear import GroupedBilinear
 from ...layers.dropout import Dropout
 from ...layers.graph import GraphConvolution
+from ...layers.paths import PathRules
+from ...layers.recurrent import BiLSTM
 from ...layers.spans import (
     SpanEmbedding,
     TypeEmbedding,
@@ -27,13 +29,26 @@ from ..base import with_network
 from .passages import Edge, Passage
 
 DISTANCES = 16
+# Entities that appear later than this share one coreference embedding.
+RANKS = 32
 
 
 @registry.architectures("nlpfcis.DocRelations.v1")
 def build_doc_relations(
-    tok2vec: Tok2Vec, hidden: int = 256, graph_layers: int = 2, precision: Precision = "auto"
+    tok2vec: Tok2Vec,
+    hidden: int = 256,
+    recurrent: bool = False,
+    graph_layers: int = 2,
+    rules: int = 0,
+    precision: Precision = "auto",
 ) -> Tok2Vec:
-    network = partial(RelationNetwork, hidden=hidden, graph_layers=graph_layers)
+    """recurrent: read the words with a BiLSTM first, each beside its mention's type and entity.
+
+    rules: how many soft rules over paths correct the scores.
+    """
+    network = partial(
+        RelationNetwork, hidden=hidden, recurrent=recurrent, graph_layers=graph_layers, rules=rules
+    )
     return with_network("doc_relations", tok2vec, network, precision)
 
 
@@ -131,15 +146,50 @@ class PairAttention(nn.Module):
         return both / both.sum(dim=1, keepdim=True)
 
 
-class RelationNetwork(nn.Module):
-    RANKS = 32
+class RecurrentReader(nn.Module):
+    """A BiLSTM over word, type and coreference embeddings (Song and Lu, 2025)."""
 
-    def __init__(self, *, width: int, hidden: int, graph_layers: int, types: int, labels: int) -> None:
+    FEATURES = 20
+
+    def __init__(self, width: int, hidden: int, types: int) -> None:
         super().__init__()
+        # Row 0 is for the words outside mentions.
+        self.entity_type = nn.Embedding(types + 1, self.FEATURES)
+        self.rank = nn.Embedding(RANKS + 1, self.FEATURES)
+        self.dropout = Dropout()
+        self.lstm = BiLSTM(width + 2 * self.FEATURES, hidden)
+
+    def forward(self, tokens: Tensor, graph: Graph, lengths: list[int]) -> Tensor:
+        """tokens: (words, width). Returns (words, hidden)."""
+        features = np.zeros((len(tokens), 2), dtype=np.int64)
+        own = torch.stack([graph.types, graph.ranks.clamp(max=RANKS - 1)], dim=1).cpu().numpy() + 1
+        for (start, end), values in zip(graph.spans.tolist(), own, strict=True):
+            features[start:end] = values
+        types, ranks = torch.as_tensor(features, device=tokens.device).unbind(1)
+        return self.lstm(
+            torch.cat([self.dropout(tokens), self.entity_type(types), self.rank(ranks)], 1), lengths
+        )
+
+
+class RelationNetwork(nn.Module):
+    def __init__(
+        self,
+        *,
+        width: int,
+        hidden: int,
+        recurrent: bool,
+        graph_layers: int,
+        rules: int,
+        types: int,
+        labels: int,
+    ) -> None:
+        super().__init__()
+        self.reader = RecurrentReader(width, hidden, types) if recurrent else None
+        width = hidden if recurrent else width
         self.word = nn.Sequential(nn.LayerNorm(width), Dropout(), nn.Linear(width, hidden))
         self.span = SpanEmbedding(width, hidden)
         self.entity_type = TypeEmbedding(types, hidden)
-        self.rank = small_embedding(self.RANKS, hidden)
+        self.rank = small_embedding(RANKS, hidden)
         self.norm = nn.LayerNorm(hidden)
         self.graph = nn.ModuleList(GraphConvolution(hidden, kinds=len(Edge)) for _ in range(graph_layers))
         self.attention = PairAttention(hidden)
@@ -151,16 +201,19 @@ class RelationNetwork(nn.Module):
         self.from_sentences_apart = small_embedding(4, 2 * hidden)
         self.dropout = Dropout()
         self.classify = GroupedBilinear(hidden, labels, group=16, bias=-6.0)
+        self.rules = PathRules(labels, rules) if rules else None
         self.evidence = nn.Sequential(nn.Linear(6, 32), nn.GELU(), nn.Linear(32, 1))
 
     def forward(self, tokens: Tensor, passages: list[Passage]) -> list[PassageScores]:
         """tokens: (words, width), the passages' end to end."""
         graph = Graph.join(passages, tokens.device)
+        lengths = [passage.end - passage.start for passage in passages]
+        if self.reader:
+            tokens = self.reader(tokens, graph, lengths).float()
         words = self.word(tokens)
         mentions = self._read_mentions(tokens, words, graph)
         entities = group_logsumexp(mentions, graph.entities, sum(len(p.entity_numbers) for p in passages))
 
-        lengths = [passage.end - passage.start for passage in passages]
         heads = (PairAttention.HEADS, PairAttention.HEAD_WIDTH)
         queries = self.attention.query(mentions).unflatten(1, heads).split([len(p.spans) for p in passages])
         keys = self.attention.key(words).unflatten(1, heads).split(lengths)
@@ -179,7 +232,12 @@ class RelationNetwork(nn.Module):
             + self.from_sentences_apart(graph.sentence_gaps.clamp(max=3)).to(roles.dtype)
         )
         logits = self.classify(*self.dropout(pairs.tanh()).chunk(2, dim=1)).float()
-        return list(map(PassageScores, logits.split([len(p.pairs) for p in passages]), attention))
+        sizes = [len(passage.pairs) for passage in passages]
+        scores = list(logits.split(sizes))
+        if self.rules:
+            nodes = [len(passage.entity_numbers) for passage in passages]
+            scores = list(map(self.rules, scores, graph.ranks[graph.pairs].split(sizes), nodes))
+        return list(map(PassageScores, scores, attention))
 
     def score_evidence(self, passage: Passage, pairs: np.ndarray, attention: Tensor) -> Tensor:
         """pairs: (k,), indices; attention: (pairs, words). Returns logits: (k, sentences)."""
@@ -204,7 +262,7 @@ class RelationNetwork(nn.Module):
 
     def _read_mentions(self, tokens: Tensor, words: Tensor, graph: Graph) -> Tensor:
         """Returns (mentions, hidden)."""
-        features = self.entity_type(graph.types) + self.rank(graph.ranks.clamp(max=self.RANKS - 1))
+        features = self.entity_type(graph.types) + self.rank(graph.ranks.clamp(max=RANKS - 1))
         nodes = self.norm(
             torch.cat([self.span(tokens, graph.spans) + features, span_means(words, graph.sentences)])
         )

@@ -22,13 +22,14 @@ class Edge(IntEnum):
 
 @dataclass
 class Document:
-    """Positions count words. spans: (mentions, 2), by start; types, entities: (mentions,)."""
+    """Positions count words. spans: (mentions, 2), by start; types, entities, scores: (mentions,)."""
 
     length: int
     sentence_starts: Ints
     spans: Ints
     types: Ints
     entities: Ints
+    scores: np.ndarray
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Passage:
     spans: Ints
     types: Ints
     entities: Ints
+    scores: np.ndarray
     sentence_of: Ints
     # For each entity, in order of appearance, its number in the document.
     entity_numbers: Ints
@@ -114,6 +116,7 @@ def _passage(document: Document, bounds: Ints, mentions: slice) -> Passage:
         spans=spans - start,
         types=document.types[mentions],
         entities=entities,
+        scores=document.scores[mentions],
         sentence_of=(sentence_of := np.searchsorted(bounds, spans[:, 0], side="right") - 1),
         entity_numbers=np.array(list(order)),
         pairs=_closest_mentions(spans, sentence_of, entities),

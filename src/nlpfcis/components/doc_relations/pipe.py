@@ -19,7 +19,7 @@ from ...corpus.record import Mention, Relation, group_by_entity
 from ...encoder.listeners import Tok2Vec
 from ..base import DEFAULT_TOK2VEC, SCORE_DIGITS, Scorer, TorchPipe
 from ..entity_ids import link_mentions
-from ..text import Text, gold_mentions, in_order, is_known, same_tokens, type_indices
+from ..text import Text, gold_mentions, gold_sentences, in_order, is_known, type_indices
 from .model import PassageScores
 from .passages import Document, Passage, cut_passages
 from .schema import Schema
@@ -147,7 +147,7 @@ class DocRelations(TorchPipe[Gold, Found]):
         mentions = _with_entity_ids(example.predicted, mentions)
         numbers = {entity: number for number, entity in enumerate(group_by_entity(mentions))}
         by_pair: dict[tuple[int, int], list[Relation]] = {}
-        starts = self._gold_sentences(example)
+        starts = gold_sentences(example)
         for relation in relations:
             if relation.head in numbers and relation.tail in numbers:
                 # Evidence means nothing in sentences other than those that it was given for.
@@ -211,7 +211,10 @@ class DocRelations(TorchPipe[Gold, Found]):
     def _read_off(
         self, passage: Passage, scores: PassageScores
     ) -> Iterator[tuple[int, int, str, float, list[int]]]:
-        probabilities = scores.logits.sigmoid().cpu().numpy()
+        # A relation is no surer than the mentions that state it.
+        probabilities = (
+            scores.logits.sigmoid().cpu().numpy() * passage.scores[passage.pairs].prod(axis=1)[:, None]
+        )
         pairs, labels = np.nonzero((probabilities > self.threshold) & self._schema.labels_of(passage))
         if not len(pairs):
             return
@@ -256,21 +259,13 @@ class DocRelations(TorchPipe[Gold, Found]):
             spans=text.word_spans(mentions),
             types=type_indices((mention.label for mention in mentions), self.cfg["types"]),
             entities=type_indices((mention.entity for mention in mentions), group_by_entity(mentions)) - 1,
+            scores=np.array([1 if m.score is None else m.score for m in mentions], np.float32).clip(0, 1),
         )
         return cut_passages(document, max_words=self.passage_words, max_mentions=self.passage_mentions)
 
     def _sentences(self, doc: Doc) -> list[int]:
         starts = sentence_starts(doc)
         return np.flatnonzero(self._sentencizer.predict([doc])[0]).tolist() if starts is None else starts
-
-    def _gold_sentences(self, example: Example) -> list[int] | None:
-        starts = sentence_starts(example.reference)
-        if starts is None or same_tokens(example):
-            return starts
-        aligned = example.alignment.y2x
-        # The tokens that come before a sentence are the same text on both sides.
-        before = np.cumsum([0, *aligned.lengths])[starts]
-        return [0, *np.append(aligned.data.ravel(), len(example.predicted))[before[1:]].tolist()]
 
     def _cross_entropy(self, logits: Tensor, truth: np.ndarray, weight: np.ndarray | float) -> Tensor:
         truths, weights = self.tensor(truth).float(), self.tensor(weight).float()

@@ -13,6 +13,8 @@ from ..text import Ints, Text
 from .abbreviations import find_abbreviations
 
 FEATURES = 12
+# The places of two of them.
+SAME_NAME, ABBREVIATES = 1, 2
 _ARTICLES = frozenset({"the", "a", "an"})
 _LINKING_WORDS = frozenset({"of", "for", "and", "in", "the", "s"})
 _WORD = re.compile(r"[^\W_]+")

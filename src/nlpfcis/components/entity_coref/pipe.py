@@ -1,6 +1,6 @@
 """The `entity_coref` component."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -13,12 +13,12 @@ from spacy.vocab import Vocab
 from torch import Tensor
 
 from ...annotations import COREFERENCE, get_mentions, set_mentions
-from ...corpus.record import Mention, group_by_entity
+from ...corpus.record import GENERIC, Mention, group_by_entity
 from ...encoder.listeners import Tok2Vec
 from ..base import DEFAULT_TOK2VEC, Scorer, TorchPipe
 from ..entity_ids import link_mentions
-from ..text import Ints, Text, gold_mentions, in_order, is_known, type_indices
-from .candidates import find_candidates
+from ..text import Ints, Text, Words, gold_mentions, in_order, is_known, type_indices
+from .candidates import ABBREVIATES, SAME_NAME, find_candidates
 
 
 @Language.factory(
@@ -27,28 +27,44 @@ from .candidates import find_candidates
     default_config={
         "model": {"@architectures": "nlpfcis.EntityCoref.v1", "tok2vec": DEFAULT_TOK2VEC},
         "nearest": 24,
+        "keep_nameless": True,
         "loss_weight": 1.0,
         "scorer": {"@scorers": "nlpfcis.coref_scorer.v1"},
     },
     default_score_weights={"coref_f": 1.0, "coref_p": None, "coref_r": None},
 )
 def make_entity_coref(
-    nlp: Language, name: str, model: Tok2Vec, nearest: int, loss_weight: float, scorer: Scorer | None
+    nlp: Language,
+    name: str,
+    model: Tok2Vec,
+    nearest: int,
+    keep_nameless: bool,
+    loss_weight: float,
+    scorer: Scorer | None,
 ) -> "EntityCoref":
-    return EntityCoref(nlp.vocab, model, name, nearest=nearest, loss_weight=loss_weight, scorer=scorer)
+    return EntityCoref(
+        nlp.vocab,
+        model,
+        name,
+        nearest=nearest,
+        keep_nameless=keep_nameless,
+        loss_weight=loss_weight,
+        scorer=scorer,
+    )
 
 
 class Links(NamedTuple):
-    """Over a batch's mentions. pairs: (k, 2), a mention and an earlier one, sorted; logits: (k,)."""
+    """Over a batch's mentions, as in `Candidates`, with logits: (k,)."""
 
     pairs: Ints
+    features: np.ndarray
     logits: Tensor
 
 
 class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
     """Gives each mention an entity id. Its labels are the mention types that it was trained on."""
 
-    # Pairs scored at once.
+    # Words and pairs scored at once.
     CHUNK = 8192
 
     def __init__(
@@ -58,11 +74,13 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
         name: str = "entity_coref",
         *,
         nearest: int,
+        keep_nameless: bool,
         loss_weight: float,
         scorer: Scorer | None,
     ) -> None:
         super().__init__(vocab, model, name, loss_weight=loss_weight, scorer=scorer)
         self.nearest = nearest
+        self.keep_nameless = keep_nameless
 
     def survey(self, examples: Iterable[Example]) -> None:
         joinable = {(one, other) for one, other in self.cfg.get("joinable", ())}
@@ -86,7 +104,7 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
 
     def loss(self, texts: list[Text], targets: list[list[Mention]]) -> Tensor:
         """Any earlier mention of the same entity is a right answer."""
-        pairs, logits = self._score(texts, targets)
+        pairs, _, logits = self._score(texts, targets)
         entities = np.array([mention.entity for mentions in targets for mention in mentions])
         new = self.tensor(pairs[:, 0])
         is_right = self.tensor(entities[pairs[:, 0]] == entities[pairs[:, 1]])
@@ -105,15 +123,14 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
         wordy = [(text, group) for text, group in zip(texts, groups, strict=True) if len(text)]
         antecedents: dict[int, int] = {}
         if wordy:
-            pairs, logits = self._score(*map(list, zip(*wordy, strict=True)))
-            scores = logits.cpu().numpy()
-            # Later entries win, so each mention keeps its best.
-            antecedents = dict(pairs[scores > 0][np.argsort(scores[scores > 0], kind="stable")].tolist())
+            scored = self._score(*map(list, zip(*wordy, strict=True)))
+            antecedents = _choose(scored, np.array([m.label != GENERIC for _, group in wordy for m in group]))
         linked, offset = [], 0
         for text, group in zip(texts, groups, strict=True):
             span = range(offset, offset + len(group) * bool(len(text)))
             links = [(new - offset, antecedents[new] - offset) for new in span if new in antecedents]
-            linked.append(link_mentions(group, links))
+            mentions = link_mentions(group, links)
+            linked.append(mentions if self.keep_nameless else _without_nameless(mentions))
             offset = span.stop
         return linked
 
@@ -134,13 +151,18 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
         allowed = self._may_join(labels, np.concatenate(pairs))
         kept_pairs, kept_features = np.concatenate(pairs)[allowed], np.concatenate(features)[allowed]
 
-        tokens = torch.cat([text.word_vectors() for text in texts]) if texts[1:] else texts[0].word_vectors()
-        types = type_indices(labels, self.labels)
         vectors = torch.cat(
-            [self.network.read_mentions(tokens, *c) for c in self._chunks(np.concatenate(spans), types)]
+            list(self._read(Words(texts), np.concatenate(spans), type_indices(labels, self.labels)))
         )
         logits = [self.network(vectors, *chunk) for chunk in self._chunks(kept_pairs, kept_features)]
-        return Links(kept_pairs, torch.cat(logits))
+        return Links(kept_pairs, kept_features, torch.cat(logits))
+
+    def _read(self, words: Words, spans: Ints, types: Ints) -> Iterator[Tensor]:
+        """The mentions' vectors, for a stretch of the words at a time."""
+        edges = np.flatnonzero(np.diff(spans[:, 0] // self.CHUNK)) + 1
+        for own, own_types in zip(np.split(spans, edges), np.split(types, edges), strict=True):
+            tokens = words.vectors(own.min(), own.max())
+            yield self.network.read_mentions(tokens, self.tensor(own - own.min()), self.tensor(own_types))
 
     def _may_join(self, labels: list[str], pairs: Ints) -> np.ndarray:
         names, codes = np.unique(labels, return_inverse=True)
@@ -150,3 +172,19 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
 
     def _chunks(self, *arrays: np.ndarray) -> Iterable[tuple[Tensor, ...]]:
         return zip(*(self.tensor(array).split(self.CHUNK) for array in arrays), strict=True)
+
+
+def _choose(links: Links, is_name: np.ndarray) -> dict[int, int]:
+    """Each mention's antecedent, if any. A name keeps to its earlier uses, or they would drift apart."""
+    scores = links.logits.cpu().numpy()
+    features = links.features & is_name[links.pairs].all(axis=1, keepdims=True)
+    possible = (scores > 0) | features[:, ABBREVIATES]
+    order = np.lexsort((scores[possible], features[possible, SAME_NAME]))
+    # Later entries win.
+    return dict(links.pairs[possible][order].tolist())
+
+
+def _without_nameless(mentions: list[Mention]) -> list[Mention]:
+    """Less the predicted entities that are only ever called "it", "the model" or the like."""
+    kept = {mention.entity for mention in mentions if mention.label != GENERIC or mention.score is None}
+    return [mention for mention in mentions if mention.entity in kept]

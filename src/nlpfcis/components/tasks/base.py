@@ -1,12 +1,12 @@
 """What every task shares: which Docs it applies to, dataset embeddings, and scores."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -15,7 +15,7 @@ from torch import Tensor
 from ...annotations.tasks import get_membership
 from ...encoder.listeners import EncoderListener, Tok2Vec
 from ..base import DEFAULT_TOK2VEC, Prediction, Target, TorchPipe
-from ..text import Ints, Text, type_indices
+from ..text import Ints, Text, Words, type_indices
 from .metrics import Metric, canonical
 
 Pipe = TypeVar("Pipe", bound="type[TaskPipe]")
@@ -114,14 +114,17 @@ class TaskPipe(TorchPipe[Target, Prediction]):
             examples = [example for example in examples if self.applies_to(example.predicted)]
         return super().update(examples, **settings)
 
-    def vectors(self, texts: list[Text]) -> Tensor:
-        """All words' vectors, with their datasets' embeddings: (words, width)."""
-        vectors = torch.cat([text.word_vectors() for text in texts])
-        if not self.cfg["embeddings"]:
-            return vectors
-        return self.network.datasets(
-            vectors, self.tensor(np.concatenate(list(map(self.dataset_rows, texts))))
-        )
+    def vectors(self, texts: list[Text], size: int = sys.maxsize) -> Iterator[Tensor]:
+        """All words' vectors with their datasets' embeddings, `size` words at a time: (words, width)."""
+        words = Words(texts)
+        rows = np.concatenate(list(map(self.dataset_rows, texts))) if self.cfg["embeddings"] else None
+        for start in range(0, len(words), size):
+            vectors = words.vectors(start, start + size)
+            yield (
+                vectors
+                if rows is None
+                else self.network.datasets(vectors, self.tensor(rows[start : start + size]))
+            )
 
     def dataset_rows(self, text: Text) -> Ints:
         """Each word's row among the dataset embeddings."""

@@ -107,7 +107,7 @@ class Seq2Seq(TextTask[list[int], str]):
         return outputs
 
     def _memory(self, texts: list[Text]) -> Memory:
-        return self.network(list(self.vectors(texts).split(list(map(len, texts)))))
+        return self.network(list(next(self.vectors(texts)).split(list(map(len, texts)))))
 
 
 def _learn_pieces(texts: list[str], size: int) -> Tokenizer:

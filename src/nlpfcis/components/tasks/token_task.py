@@ -90,19 +90,22 @@ class TokenTask(TaskPipe[Target, list[str]]):
 
     def inputs(self, texts: list[Text]) -> tuple[Tensor, Tensor]:
         """All words' vectors and spelling: (words, width) and (words, features)."""
-        spelling = np.concatenate([text.doc.to_array(SPELLING)[text.tokens] for text in texts])
-        return self.vectors(texts), self.tensor(spelling.view(np.int64))
+        return next(self.vectors(texts)), self._spelling(texts)
 
     def chunks(self, texts: list[Text]) -> Iterator[Tensor]:
         """The network's scores, `CHUNK` words at a time: (words, labels)."""
-        vectors, spelling = self.inputs(texts)
-        return map(self.network, vectors.split(self.CHUNK), spelling.split(self.CHUNK))
+        return map(self.network, self.vectors(texts, self.CHUNK), self._spelling(texts).split(self.CHUNK))
 
     def indices(self, labels: Sequence[str]) -> Ints:
         """Each label's place, or UNLABELLED for ""."""
         indices = np.full(len(labels), UNLABELLED)
         indices[[bool(label) for label in labels]] = self.label_indices(filter(None, labels))
         return indices
+
+    def _spelling(self, texts: list[Text]) -> Tensor:
+        return self.tensor(
+            np.concatenate([text.doc.to_array(SPELLING)[text.tokens] for text in texts]).view(np.int64)
+        )
 
     def _read(self, text: Text, *, prefer_column: bool) -> list[str]:
         """A dataset file's labels are in a column even where predictions go to an attribute."""

@@ -6,7 +6,7 @@ from itertools import count
 from xml.sax.saxutils import escape
 
 from ..losses import TOKEN_LAYERS, Layer
-from ..record import Mention, Record, best_name
+from ..record import Mention, Record
 from ..target import Target
 
 DROPS = (*TOKEN_LAYERS, Layer.META)
@@ -40,9 +40,7 @@ def write(records: Iterable[Record], target: Target) -> None:
             entities.setdefault(mention.entity or index, []).append(mention)
         nodes = {key: f"n{next(numbers)}" for key in entities}
         for key, mentions in entities.items():
-            texts = list(map(record.mention_text, mentions))
-            name = best_name(texts)
-            values = (name, mentions[texts.index(name)].label, record.id, mentions[0].entity, len(mentions))
+            values = (*record.name_of(mentions), record.id, mentions[0].entity, len(mentions))
             file.write(f'<node id="{nodes[key]}">{_data("node", values)}</node>\n')
         sids = record.sentence_ids()
         for relation in record.relations or ():

@@ -1,0 +1,1 @@
+"""Sentence boundaries from the shared encoding."""
