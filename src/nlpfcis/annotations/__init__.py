@@ -4,6 +4,7 @@ from .extensions import RelationList
 from .layers import (
     COREFERENCE,
     Entity,
+    add_mentions,
     clear_layers,
     get_entities,
     get_mentions,
@@ -23,6 +24,7 @@ __all__ = [
     "COREFERENCE",
     "Entity",
     "RelationList",
+    "add_mentions",
     "clear_layers",
     "get_entities",
     "get_mentions",

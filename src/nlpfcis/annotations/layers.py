@@ -102,6 +102,13 @@ def set_mentions(
         remember(doc, "entities_given", given and all(mention.entity for mention in ordered))
 
 
+def add_mentions(doc: Doc, mentions: Iterable[Mention]) -> None:
+    """Add those whose edges no mention of the Doc has."""
+    present = get_mentions(doc) or []
+    taken = {mention[:2] for mention in present}
+    set_mentions(doc, present + [mention for mention in mentions if mention[:2] not in taken])
+
+
 def get_entities(doc: Doc) -> list[Entity]:
     """In order of first mention. A mention of unknown coreference stands alone, with an empty id."""
     groups: dict[str | int, list[Span]] = {}

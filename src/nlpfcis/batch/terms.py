@@ -10,7 +10,7 @@ from spacy.pipeline import SpanRuler
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..annotations import get_mentions, is_given, set_mentions
+from ..annotations import add_mentions, is_given
 from ..corpus.dictionary import read_terms
 from ..corpus.errors import CorpusError
 from ..corpus.raw_text import is_chinese
@@ -46,11 +46,9 @@ class Terms:
         """Add to the Doc's mentions, unless they are given."""
         if is_given(doc, "mentions"):
             return
-        present = get_mentions(doc) or []
-        taken = {mention[:2] for mention in present}
         found = self._find(doc)
-        longest = {mention[:2] for mention in flatten(found)} - taken
-        set_mentions(doc, present + [mention for mention in found if mention[:2] in longest])
+        longest = {mention[:2] for mention in flatten(found)}
+        add_mentions(doc, (mention for mention in found if mention[:2] in longest))
 
     def _find(self, doc: Doc) -> list[Mention]:
         # A table with a row a character does not say where its Latin words end.

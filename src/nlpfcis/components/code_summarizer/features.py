@@ -63,13 +63,3 @@ class Lexicon:
 
     def comment(self, ids: list[int], function: Features) -> str:
         return join_comment(self.comments.decode(ids, function.extra), self.saved["spellings"])
-
-
-def groups_by_size(functions: Sequence[Features], budget: int) -> list[list[int]]:
-    """Positions in `functions`. A group has one function, or at most `budget` words once it is padded."""
-    groups: list[list[int]] = []
-    for index in sorted(range(len(functions)), key=lambda index: len(functions[index].copies)):
-        if not groups or (len(groups[-1]) + 1) * len(functions[index].copies) > budget:
-            groups.append([])
-        groups[-1].append(index)
-    return groups

@@ -14,9 +14,10 @@ from thinc.api import Model, Optimizer
 
 from ...annotations.summary import get_summary, set_summary
 from ...corpus.errors import warn
+from ...corpus.grouping import like_lengths
 from ...layers.search import beam_search
 from ..base import SCORE_DIGITS, Scorer
-from .features import Features, Lexicon, choose_words, groups_by_size
+from .features import Features, Lexicon, choose_words
 from .stages import Stages
 from .views import Statement, make_views
 
@@ -150,7 +151,7 @@ class CodeSummarizer(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         network, lexicon = self.network.train(), self.lexicon
         pairs = [(found, summary) for code, summary in _pairs(examples) if (found := self._features(code))]
-        for group in groups_by_size([function for function, _ in pairs], self.BATCH_WORDS):
+        for group in like_lengths([len(function.copies) for function, _ in pairs], self.BATCH_WORDS):
             functions, summaries = zip(*(pairs[index] for index in group), strict=True)
             loss = self.stages.loss(network, lexicon, functions, summaries, self.cfg["steps"], drop)
             (loss / len(pairs)).backward()
@@ -173,7 +174,7 @@ class CodeSummarizer(TrainablePipe):
         parsed = [(index, views) for index, code in enumerate(codes) if (views := self._views(code))]
         features = [lexicon.features(views) for _, views in parsed]
         summaries: list[Summary | None] = [None] * len(codes)
-        for group in groups_by_size(features, self.BATCH_WORDS):
+        for group in like_lengths([len(function.copies) for function in features], self.BATCH_WORDS):
             with torch.inference_mode():
                 memory, attention = network([features[member] for member in group])
                 outputs = beam_search(

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from torch import Tensor
 
-from ...annotations import get_mentions, is_given, set_mentions
+from ...annotations import add_mentions, get_mentions, is_given
 from ...annotations.store import recall
 from ...corpus.dictionary import Term, dictionary_files, read_terms
 from ...corpus.record import Mention
@@ -124,9 +124,7 @@ class MentionPipe(TorchPipe[Answers, list[Mention]]):
         return not is_given(doc, "mentions")
 
     def annotate(self, doc: Doc, prediction: list[Mention]) -> None:
-        present = get_mentions(doc) or []
-        taken = {mention[:2] for mention in present}
-        set_mentions(doc, present + [mention for mention in prediction if mention[:2] not in taken])
+        add_mentions(doc, prediction)
 
     def read(
         self, texts: list[Text], stretches: list[Stretch], targets: list[Answers] | None = None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from spacy.parts_of_speech import IDS as POS_IDS
 
-from ...annotations import get_mentions, is_given, sentence_starts, set_mentions
+from ...annotations import add_mentions, get_mentions, is_given, sentence_starts
 from ...corpus.formats.conllu_fields import COLUMNS
 from ...corpus.record import flatten
 from ...corpus.tags import from_tags, to_tags
@@ -124,11 +124,8 @@ class Entities(Attribute):
     def write(self, text: Text, values: list[str]) -> None:
         if is_given(text.doc, "mentions"):
             return
-        present = get_mentions(text.doc) or []
-        taken = {mention[:2] for mention in present}
         words = text.tokens.tolist()
-        found = [m.at(words[m.start], words[m.end - 1] + 1) for m in from_tags(values)]
-        set_mentions(text.doc, present + [mention for mention in found if mention[:2] not in taken])
+        add_mentions(text.doc, (m.at(words[m.start], words[m.end - 1] + 1) for m in from_tags(values)))
 
 
 @lru_cache(maxsize=10_000)
