@@ -6,6 +6,8 @@ vars:
   # A folder laid out as the assets below are.
   data: assets/downloads
   gpu: -1
+  # DocRED's dev.json, or a part of it, from its authors. `spacy project assets` does not fetch it.
+  docred_dev: docred/dev_part.json
 
 directories: [corpus, training, metrics, packages]
 
@@ -30,6 +32,13 @@ assets:
     description: SciERC, dev set
     url: https://raw.githubusercontent.com/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/dev.json
     checksum: b34d508baf189b3c113ad4f229698c1d
+  - dest: assets/downloads/bc5cdr/CDR_TrainingSet.PubTator.txt
+    description: BC5CDR (Li et al., 2016)
+    url: https://raw.githubusercontent.com/JHnlp/BioCreative-V-CDR-Corpus/3a4ab7038d97b46ebd5298700ce4f34390c7ec82/CDR_TrainingSet.PubTator.txt
+    checksum: 45bb1f679d5b1a055eae3d4a9f67ac74
+  - dest: assets/downloads/bc5cdr/CDR_DevelopmentSet.PubTator.txt
+    url: https://raw.githubusercontent.com/JHnlp/BioCreative-V-CDR-Corpus/3a4ab7038d97b46ebd5298700ce4f34390c7ec82/CDR_DevelopmentSet.PubTator.txt
+    checksum: 2dfda7a1dc66a5599417a9db2417084b
   - dest: assets/downloads/ccks2019/subtask1_training_part1.txt
     description: CCKS2019's clinical records (Yidu Cloud)
     url: https://raw.githubusercontent.com/GTyingzi/Chinese-Medical-Entity_Recognition/2bc652adeb26a3c7e0e1c09f490c7d2b7d097983/CCKS_2019_Task1/subtask1_training_part1.txt
@@ -145,7 +154,10 @@ assets:
     checksum: ecf3cf49219eb6a5a32fe958da713f04
 
 workflows:
-  en: [en-convert, en-train-broad, en-train-dense, en-collages, en-train-collages, en-package, en-evaluate]
+  en: [en-convert, en-train-broad, en-train-dense, en-collages, en-train-collages, en-papers, en-train-final, en-package, en-evaluate]
+  docred: [docred-convert, docred-train, docred-evaluate]
+  gcn: [docred-convert, gcn-train, gcn-evaluate]
+  bc5cdr: [bc5cdr-train]
   ccks2019: [ccks2019-convert, ccks2019-train, ccks2019-evaluate, ccks2019-package]
   ecommerce: [ecommerce-convert, ecommerce-train, ecommerce-evaluate, ecommerce-package]
   code: [code-corpus, code-likelihood, code-reinforce, code-evaluate]
@@ -189,8 +201,23 @@ commands:
   - name: en-train-collages
     help: Go on training with the collages.
     script:
-      - python -m spacy train configs/en-collages.cfg --output training/final --gpu-id ${vars.gpu}
+      - python -m spacy train configs/en-collages.cfg --output training/collaged --gpu-id ${vars.gpu}
     deps: [configs/en-collages.cfg, corpus/en, training/collages, training/dense/model-last]
+    outputs: [training/collaged/model-last]
+
+  - name: en-papers
+    help: Make new collages with that model, and dress the abstracts as pages of papers.
+    script:
+      - python scripts/make_collages.py training/collaged/model-last corpus/en training/final-data --documents 1050
+      - python scripts/make_papers.py training/collaged/model-last corpus/en training/final-data/papers.tsv
+    deps: [scripts/make_collages.py, scripts/make_papers.py, scripts/clutter.yml, corpus/en, training/collaged/model-last]
+    outputs: [training/final-data]
+
+  - name: en-train-final
+    help: Go on training with those, and add sentences, parts of speech and lemmas.
+    script:
+      - python -m spacy train configs/en-final.cfg --output training/final --gpu-id ${vars.gpu}
+    deps: [configs/en-final.cfg, corpus/en, training/final-data, training/collaged/model-last]
     outputs: [training/final/model-last]
 
   - name: en-package
@@ -209,6 +236,49 @@ commands:
       - nlpfcis evaluate corpus/en/scierc-dev.tsv --model nlpfcis --known-labels --train corpus/en/scierc-train.tsv --given sentences --json metrics/scierc-sentences.json
       - nlpfcis evaluate corpus/en/scierc-dev.tsv --model nlpfcis --known-labels --train corpus/en/scierc-train.tsv --given mentions --json metrics/scierc-mentions.json
       - nlpfcis evaluate corpus/en/scierc-dev.tsv --model nlpfcis --known-labels --train corpus/en/scierc-train.tsv --given entities --json metrics/scierc-entities.json
+      - nlpfcis evaluate corpus/en/ewt-dev.tsv --model nlpfcis --given tokens --json metrics/ewt.json
+      - nlpfcis evaluate corpus/en/ewt-dev-lower.tsv --model nlpfcis --given tokens --json metrics/ewt-lower.json
+    no_skip: true
+
+  - name: docred-convert
+    help: As en-convert, with DocRED's dev documents too.
+    script:
+      - python scripts/prepare_corpora.py "${vars.data}" corpus/en --docred-dev "${vars.data}/${vars.docred_dev}"
+    no_skip: true
+
+  - name: docred-train
+    help: Train doc_relations on DocRED's training set alone.
+    script:
+      - python -m spacy train configs/docred.cfg --output training/docred --gpu-id ${vars.gpu}
+    deps: [configs/docred.cfg, corpus/en/docred.tsv]
+    outputs: [training/docred/model-last]
+
+  - name: docred-evaluate
+    help: Score it on the dev documents.
+    script:
+      - nlpfcis evaluate corpus/en/docred-dev.tsv --model training/docred/model-last --given entities --train corpus/en/docred.tsv --json metrics/docred.json
+    no_skip: true
+
+  - name: gcn-train
+    help: Train the paper's model with and without its GCN. It needs the vectors of en_core_web_md.
+    script:
+      - python -m spacy train configs/papers/gcn-relations.cfg --output training/gcn --gpu-id ${vars.gpu}
+      - python -m spacy train configs/papers/gcn-relations.cfg --output training/no-gcn --components.doc_relations.model.graph_layers 0 --gpu-id ${vars.gpu}
+    deps: [configs/papers/gcn-relations.cfg, corpus/en/docred.tsv]
+    outputs: [training/gcn/model-last, training/no-gcn/model-last]
+
+  - name: gcn-evaluate
+    help: Score both on the dev documents.
+    script:
+      - nlpfcis evaluate corpus/en/docred-dev.tsv --model training/gcn/model-last --given entities --train corpus/en/docred.tsv --json metrics/gcn.json
+      - nlpfcis evaluate corpus/en/docred-dev.tsv --model training/no-gcn/model-last --given entities --train corpus/en/docred.tsv --json metrics/no-gcn.json
+    no_skip: true
+
+  - name: bc5cdr-train
+    help: Train entities, coreference and relations on PubTator files, with the defaults.
+    script:
+      - python scripts/check_assets.py "${vars.data}" bc5cdr
+      - nlpfcis train "${vars.data}/bc5cdr/CDR_TrainingSet.PubTator.txt" --dev "${vars.data}/bc5cdr/CDR_DevelopmentSet.PubTator.txt" -o training/bc5cdr --overwrite --component mrc_ner entity_coref doc_relations --steps 500
     no_skip: true
 
   - name: ccks2019-convert
@@ -304,7 +374,7 @@ commands:
   - name: ewt-train
     help: Train parts of speech, lemmas and trees in one model.
     script:
-      - python -m nlpfcis train --datasets configs/multitask/ewt.json -o training/ewt --overwrite --encoder sentence-transformers/all-MiniLM-L12-v2 --steps 1650 --set training.optimizer.learn_rate=0.002 --set training.optimizer.encoder_rate=0.002 --set training.dropout=0.0
+      - python -m nlpfcis train --datasets configs/multitask/ewt.json -o training/ewt --overwrite --encoder sentence-transformers/all-MiniLM-L12-v2 --steps 600 --set training.optimizer.learn_rate=0.002 --set training.optimizer.encoder_rate=0.002 --set training.dropout=0.0
     no_skip: true
 
   - name: glue-train
@@ -316,15 +386,16 @@ commands:
   - name: treebanks-train
     help: Train Afrikaans alone, with three other treebanks, and with those and smoothing.
     script:
-      - python -m nlpfcis train --datasets configs/multitask/afrikaans.json -o training/afrikaans --overwrite --lang xx --steps 1000
-      - python -m nlpfcis train --datasets configs/multitask/treebanks.json -o training/treebanks --overwrite --lang xx --steps 1000
-      - python -m nlpfcis train --datasets configs/multitask/treebanks.json -o training/treebanks-smoothed --overwrite --lang xx --steps 1000 --smoothing 0.5
+      - python -m nlpfcis train --datasets configs/multitask/afrikaans.json -o training/afrikaans-epoch --overwrite --lang xx --steps 85
+      - python -m nlpfcis train --datasets configs/multitask/afrikaans.json -o training/afrikaans --overwrite --lang xx --steps 300
+      - python -m nlpfcis train --datasets configs/multitask/treebanks.json -o training/treebanks --overwrite --lang xx --steps 300
+      - python -m nlpfcis train --datasets configs/multitask/treebanks.json -o training/treebanks-smoothed --overwrite --lang xx --steps 300 --smoothing 0.5
     no_skip: true
 
   - name: wnut17-train
     help: Train seq_bio on tweets.
     script:
-      - python -m nlpfcis train --datasets configs/multitask/wnut17.json -o training/wnut17 --overwrite --steps 500
+      - python -m nlpfcis train --datasets configs/multitask/wnut17.json -o training/wnut17 --overwrite --steps 400
     no_skip: true
 
   - name: mlm-train
@@ -336,7 +407,7 @@ commands:
   - name: multi30k-train
     help: Train seq2seq from English to German.
     script:
-      - python -m nlpfcis train --datasets configs/multitask/multi30k.json -o training/multi30k --overwrite --steps 3000 --set training.optimizer.learn_rate=0.002
+      - python -m nlpfcis train --datasets configs/multitask/multi30k.json -o training/multi30k --overwrite --steps 1500 --set training.optimizer.learn_rate=0.002
     no_skip: true
 
   - name: benchmark-models

@@ -1,4 +1,4 @@
-"""Make the last stage's training data: DocRED with its missing facts filled in, and collages of excerpts.
+"""Make training data: DocRED with its missing facts filled in, and collages of excerpts.
 
 A model that has seen only whole Wikipedia introductions relies on their shape, and misses a fact that stands
 alone or in the middle of other text. The added facts are model-labelled.
@@ -21,7 +21,6 @@ from nlpfcis.files.writing import write_records
 
 # Low, because the model was first taught that DocRED's missing facts are false.
 THRESHOLD = 0.2
-WHOLE_DOCUMENTS = 1000
 SENTENCES = (1, 1, 1, 2, 3)
 EXCERPTS = (1, 1, 2, 4, 8, 12)
 # What text extracted from PDFs is strewn with. The encoder has no piece for any of it.
@@ -29,13 +28,15 @@ DEBRIS = ("\uf0b7", "\uf02d \uf03d", "\ufffd")
 DEBRIS_SHARE = 0.1
 
 
-def main(model: Path, corpus: Path, output: Path) -> None:
+def main(model: Path, corpus: Path, output: Path, documents: int = 3052) -> None:
+    """DOCUMENTS is how many of DocRED's to use. A third of them stay whole."""
+
     def read(name: str) -> list[Record]:
-        return list(read_records(Input(Source(corpus / f"{name}.tsv"))))
+        return read_table(corpus / f"{name}.tsv")
 
     rng = random.Random(0)
-    docred = list(with_predicted_facts(read("docred"), model))
-    whole, rest = docred[:WHOLE_DOCUMENTS], docred[WHOLE_DOCUMENTS:]
+    docred = list(with_predicted_facts(read("docred")[-documents:], model))
+    whole, rest = docred[: documents // 3], docred[documents // 3 :]
     general = [part for record in rest + read("redocred-train") for part in excerpts(record, rng)]
     scientific = [part for record in read("scierc-train") for part in excerpts(record, rng)]
     # With other text among them, terms are known by their own sentence rather than by the document's subject.
@@ -44,6 +45,10 @@ def main(model: Path, corpus: Path, output: Path) -> None:
     ]
     write_records([*whole, *collages(general, rng)], output / "general.tsv", "tsv")
     write_records(collages(scientific, rng), output / "scientific.tsv", "tsv")
+
+
+def read_table(path: Path) -> list[Record]:
+    return list(read_records(Input(Source(path))))
 
 
 def with_predicted_facts(records: list[Record], model: Path) -> Iterator[Record]:

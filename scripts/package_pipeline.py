@@ -11,12 +11,13 @@ from spacy.language import Language
 MAX_BYTES = 20_000_000
 META = {
     "name": "nlpfcis",
-    "description": "General and scientific entities, coreference and document-level relations.",
+    "description": "Sentences, POS, lemmas, entities, coreference and document-level relations.",
     "license": "MIT",
     "sources": [
         {"name": "DocRED", "author": "Yao et al. (2019)", "license": "MIT"},
         {"name": "Re-DocRED", "author": "Tan et al. (2022)", "license": "MIT"},
         {"name": "SciERC", "author": "Luan et al. (2018)", "license": "none stated"},
+        {"name": "UD English EWT", "author": "UD contributors", "license": "CC BY-SA 4.0"},
     ],
 }
 

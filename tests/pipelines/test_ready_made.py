@@ -77,6 +77,7 @@ def test_a_relation_in_the_last_sentence_of_100_000_tokens(nlp):
 EXAMPLES = {
     "tasks": "[('Ada', 'PROPN', 'nsubj', 'laughed'), ('laughed', 'VERB', 'ROOT', 'laughed')] glad",
     "code_summarizer": "Check whether the queue is empty.",
+    "sentence_starts": "['reyes et al . agree .', 'we do not .']",
     "radical_ner": "[('胃癌', '疾病'), ('顺铂', '药物')]",
     "encoder": "['NNP', 'VBD', 'NNP']",
     "mrc_ner": "[('Talby Bank', 'ORG'), ('Talby', 'LOC')]",
