@@ -36,11 +36,11 @@ def token_table(batch: Batch, strings: StringStore) -> np.ndarray:
 
 def stored(batch: Batch, document: Document) -> dict[str, Any]:
     """What the document's Doc remembers of its source."""
-    if not (document.sids or document.tids):
-        return {"id": document.id}
-    flags = batch.starts_sentence[document.rows]
-    own = numbering(len(flags), np.flatnonzero(flags).tolist(), document.sids, document.tids)
-    return {"id": document.id, "numbering": own}
+    own: dict[str, Any] = {"id": document.id} | ({} if document.has_upos else {"tags_in_pos": True})
+    if document.sids or document.tids:
+        flags = batch.starts_sentence[document.rows]
+        own["numbering"] = numbering(len(flags), np.flatnonzero(flags).tolist(), document.sids, document.tids)
+    return own
 
 
 def to_docs(batch: Batch, vocab: Vocab) -> Iterator[Doc]:

@@ -123,6 +123,7 @@ def _set_columns(doc: Doc, record: Record, rows: Positions) -> None:
 
 def _remember_source(doc: Doc, record: Record, rows: Positions) -> None:
     remember(doc, "id", record.id)
+    remember(doc, "tags_in_pos", record.tags_in_pos or None)
     meta = dict(record.meta)
     if _are_categories(meta.get("cats")):
         doc.cats = dict(meta.pop("cats"))
@@ -141,6 +142,7 @@ def _are_categories(value: object) -> bool:
 
 
 def _recall_source(doc: Doc, record: Record, offsets: Positions) -> None:
+    record.tags_in_pos = recall(doc, "tags_in_pos", False)
     record.meta = json.loads(recall(doc, "meta", "{}"))
     if doc.cats:
         record.meta["cats"] = {label: float(score) for label, score in doc.cats.items()}

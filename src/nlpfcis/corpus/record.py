@@ -81,6 +81,8 @@ class Record:
     relations: list[Relation] | None = None
     # The source's further fields for the whole document, as JSON values.
     meta: dict[str, Any] = field(default_factory=dict)
+    # Whether the source was a table whose pos column held `tags`. It keeps them when UPOS is added.
+    tags_in_pos: bool = field(default=False, compare=False)
     # How many of each kind of thing in the source found no place here. Reported, never stored.
     unread: dict[str, int] = field(default_factory=dict, compare=False)
 

@@ -9,6 +9,7 @@ RELATIONS = ("id", "head", "tail", "label", "head_text", "tail_text", "score", "
 # Further columns of the token table, each written only when some document needs it.
 ENT = "ent"
 SPACING = "spacing"
+POS = "token.pos"
 TAG = "token.tag"
 MORPH = "token.morph"
 HEAD = "token.head"
@@ -17,7 +18,7 @@ DEP = "token.dep"
 UNANNOTATED = "unannotated"
 # On a document's first row: its further fields, as JSON.
 META = "doc.meta"
-ADDED = (ENT, SPACING, TAG, MORPH, HEAD, DEP, UNANNOTATED, META)
+ADDED = (ENT, SPACING, POS, TAG, MORPH, HEAD, DEP, UNANNOTATED, META)
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 _CHARACTERS = {escape: character for character, escape in _ESCAPES.items()}

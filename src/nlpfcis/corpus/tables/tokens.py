@@ -13,7 +13,7 @@ from typing import Any
 from ..errors import CorpusError
 from ..grid import Grid, column_key
 from ..limits import JSON_DEPTH, check_document, is_too_deep
-from ..record import Record
+from ..record import UPOS, Record
 from ..source import stem
 from ..tags import TagError, from_tags
 from . import columns as names
@@ -98,6 +98,12 @@ def _record(rows: Rows) -> Record:
     record.tags, record.morphs, record.deps = map(rows.take, (names.TAG, names.MORPH, names.DEP))
     if pos := rows.take("pos"):
         record.set_pos(pos)
+        record.tags_in_pos = record.tags is pos
+    if upos := rows.take(names.POS):
+        if record.pos or not UPOS.issuperset(filter(None, upos)):
+            cause = f"{names.POS} must hold UPOS tags, and pos other tags. Rename it if it is your own."
+            raise rows.error(cause, 0)
+        record.pos = upos
     if heads := rows.take(names.HEAD):
         record.heads = [int(head) if head.isdecimal() and len(head) < 10 else len(heads) for head in heads]
         if max(record.heads) >= len(heads) or not record.deps:

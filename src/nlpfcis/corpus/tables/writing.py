@@ -70,15 +70,14 @@ class Tables:
             "tid": record.token_ids(),
             "token": record.tokens,
             "lemma": record.lemmas,
-            "pos": record.pos or record.tags,
-            names.TAG: record.tags if _needs_tag_column(record) else None,
+            "pos": record.tags if _has_tags_in_pos(record) else record.pos,
+            names.POS: record.pos if _has_tags_in_pos(record) else None,
+            names.TAG: None if _has_tags_in_pos(record) else record.tags,
             names.MORPH: record.morphs,
             names.HEAD: record.heads and list(map(str, record.heads)),  # type: ignore[dict-item]
             names.DEP: record.deps,
             names.SPACING: _spacing(record),
         }
-        if record.tags and not record.pos and _needs_tag_column(record):
-            columns["pos"] = None
         if names.ENT in _added_columns(record):
             columns[names.ENT] = to_tags(record.flat_mentions(), length)
         if record.meta:
@@ -141,7 +140,8 @@ def _added_columns(record: Record) -> list[str]:
         names.ENT: record.all_mentions() is not None,
         names.META: record.meta,
         names.SPACING: bool(record.spacing or record.indent),
-        names.TAG: _needs_tag_column(record),
+        names.POS: record.pos and _has_tags_in_pos(record),
+        names.TAG: record.tags and not _has_tags_in_pos(record),
         names.MORPH: record.morphs,
         names.HEAD: record.heads,
         names.DEP: record.deps,
@@ -149,9 +149,10 @@ def _added_columns(record: Record) -> list[str]:
     return [name for name, needed in needs.items() if needed]
 
 
-def _needs_tag_column(record: Record) -> bool:
+def _has_tags_in_pos(record: Record) -> bool:
     """The pos column holds the tags only where they cannot be taken for UPOS."""
-    return bool(record.tags and (record.pos or UPOS.issuperset(filter(None, record.tags))))
+    has_room = record.tags_in_pos or not record.pos
+    return has_room and not UPOS.issuperset(filter(None, record.tags or ()))
 
 
 def _spacing(record: Record) -> list[str] | None:
