@@ -154,7 +154,7 @@ assets:
     checksum: ecf3cf49219eb6a5a32fe958da713f04
 
 workflows:
-  en: [en-convert, en-train-broad, en-train-dense, en-collages, en-train-collages, en-papers, en-train-final, en-package, en-evaluate]
+  en: [en-convert, en-train-broad, en-train-dense, en-collages, en-train-collages, en-papers, en-train-papers, en-train-heads, en-package, en-evaluate]
   docred: [docred-convert, docred-train, docred-evaluate]
   gcn: [docred-convert, gcn-train, gcn-evaluate]
   bc5cdr: [bc5cdr-train]
@@ -213,18 +213,26 @@ commands:
     deps: [scripts/make_collages.py, scripts/make_papers.py, scripts/clutter.yml, corpus/en, training/collaged/model-last]
     outputs: [training/final-data]
 
-  - name: en-train-final
+  - name: en-train-papers
     help: Go on training with those, and add sentences, parts of speech and lemmas.
     script:
-      - python -m spacy train configs/en-final.cfg --output training/final --gpu-id ${vars.gpu}
-    deps: [configs/en-final.cfg, corpus/en, training/final-data, training/collaged/model-last]
-    outputs: [training/final/model-last]
+      - python -m spacy train configs/en-papers.cfg --output training/papers --gpu-id ${vars.gpu}
+    deps: [configs/en-papers.cfg, corpus/en, training/final-data, training/collaged/model-last]
+    outputs: [training/papers/model-last]
+
+  - name: en-train-heads
+    help: Average the weights of the last two stages, and let the heads adjust.
+    script:
+      - python scripts/average_weights.py training/collaged/model-last training/papers/model-last training/averaged
+      - python -m spacy train configs/en-heads.cfg --output training/heads --gpu-id ${vars.gpu}
+    deps: [configs/en-heads.cfg, corpus/en, training/final-data, training/papers/model-last]
+    outputs: [training/heads/model-last]
 
   - name: en-package
     help: Put the pipeline where spacy.load("nlpfcis") finds it.
     script:
-      - python scripts/package_pipeline.py training/final/model-last src/nlpfcis/pipelines/en
-    deps: [training/final/model-last]
+      - python scripts/package_pipeline.py training/heads/model-last src/nlpfcis/pipelines/en
+    deps: [training/heads/model-last]
     outputs: [src/nlpfcis/pipelines/en]
 
   - name: en-evaluate
@@ -260,7 +268,7 @@ commands:
     no_skip: true
 
   - name: gcn-train
-    help: Train the paper's model with and without its GCN. It needs the vectors of en_core_web_md.
+    help: Train the paper's model with and without its GCN. It needs the vectors of en_core_web_lg.
     script:
       - python -m spacy train configs/papers/gcn-relations.cfg --output training/gcn --gpu-id ${vars.gpu}
       - python -m spacy train configs/papers/gcn-relations.cfg --output training/no-gcn --components.doc_relations.model.graph_layers 0 --gpu-id ${vars.gpu}

@@ -8,10 +8,10 @@ from nlpfcis.annotations import set_mentions
 from nlpfcis.corpus.record import Mention
 
 
-def grouped(text, labels, likes, *, score=0.9, **settings):
+def grouped(text, labels, likes, *, score=0.9):
     """Entities, with a network that links only the pairs of mentions in `likes`, each with its logit."""
     nlp = spacy.blank("en")
-    pipe = nlp.add_pipe("entity_coref", config=settings)
+    pipe = nlp.add_pipe("entity_coref")
     nlp.initialize()
     pipe.cfg["joinable"] = [["Generic", "Method"], ["Method", "Generic"]]
     pipe.network.forward = lambda _, pairs, __: torch.tensor(
@@ -43,12 +43,25 @@ def test_a_name_keeps_to_its_earlier_uses():
     assert grouped("bert elmo bert", labels, {(2, 0): 1.0, (2, 1): 3.0}) == [("bert", 2), ("elmo", 1)]
 
 
-@pytest.mark.parametrize(
-    ("keep", "score", "more"), [(False, 0.9, []), (True, 0.9, [("them", 1)]), (False, None, [("them", 1)])]
-)
-def test_only_predicted_entities_without_a_name_can_be_left_out(keep, score, more):
-    labels = {(0, 1): "Method", (1, 2): "Generic", (2, 3): "Generic"}
-    assert grouped("bert it them", labels, {(1, 0): 1.0}, score=score, keep_nameless=keep) == [
+@pytest.mark.parametrize(("score", "more"), [(0.9, []), (None, [("them", 1)])])
+def test_a_predicted_pronoun_that_refers_to_nothing_is_left_out(score, more):
+    labels = {(0, 1): "Method", (1, 2): "Generic", (2, 3): "Generic", (3, 4): "Generic"}
+    assert grouped("bert it model them", labels, {(1, 0): 1.0}, score=score) == [
         ("bert", 2),
+        ("model", 1),
         *more,
     ]
+
+
+@pytest.mark.parametrize(("words", "score", "related"), [(3, 1.0, True), (2, 1.0, False), (2, None, True)])
+def test_a_long_document_relates_no_predicted_entity_that_has_no_name(words, score, related):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("doc_relations", config={"threshold": 0.0, "nameless_words": words}).add_label("USED-FOR")
+    nlp.initialize()
+    doc = nlp.make_doc("model parsing bert")
+    set_mentions(
+        doc,
+        [Mention(at, at + 1, label, label, score) for at, label in enumerate(["Generic", "Task", "Method"])],
+    )
+    heads = {relation.head for relation in nlp(doc)._.relations}
+    assert heads == {"Task", "Method"} | ({"Generic"} if related else set())

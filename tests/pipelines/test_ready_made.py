@@ -13,6 +13,7 @@ from spacy.tokens import DocBin
 import nlpfcis
 import toy
 from hard_texts import HARD_TEXTS
+from running import run
 
 ROOT = Path(__file__).parents[2]
 FACT = "Ada Reyes was born in Lisbon."
@@ -106,3 +107,37 @@ def test_the_manuals_python(page, printed, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)), {})
     assert printed in capsys.readouterr().out
+
+
+def test_plain_text_gets_all_six_columns(tmp_path):
+    (tmp_path / "notes.txt").write_text("The cat sat. The dogs ran, as yao et al. showed.")
+    assert run("annotate", tmp_path / "notes.txt", "-o", tmp_path / "out").exit_code == 0
+    rows = [line.split("\t")[:6] for line in (tmp_path / "out/notes.tsv").read_text().splitlines()]
+    assert rows[6] == ["notes", "2", "2", "dogs", "dog", "NOUN"]
+    assert rows[-1] == ["notes", "2", "11", ".", ".", "PUNCT"]
+
+
+def test_a_tables_own_lemmas_and_penn_tags_stay(tmp_path):
+    table = toy.SAMPLES / "penn-tags-and-gaps.tsv"
+    assert run("annotate", table, "-o", tmp_path).exit_code == 0
+    before, after = (
+        [line.split("\t")[:6] for line in path.read_text().splitlines()]
+        for path in (table, tmp_path / table.name)
+    )
+    assert after == before
+    first = next(nlpfcis.read(tmp_path / table.name, spacy.blank("en").vocab))[1]
+    assert (first.tag_, first.pos_) == ("VBD", "VERB")
+
+
+def test_letter_case_changes_no_finding(nlp):
+    text = f"{FACT} In 1998, Reyes founded Norvex. We use Conditional Random Fields (CRF) for Parsing."
+    assert toy.findings(nlp(text.lower())) == toy.findings(nlp(text))
+
+
+def test_a_reference_or_a_formula_states_nothing(nlp):
+    reference = (
+        "[7] Ada Reyes, Bo Lind, and Ming Zhao. 2019. Graph networks for relation extraction. "
+        "In Proceedings of the Conference on Language Processing, pages 229-240, Florence, Italy."
+    )
+    for text in (reference, "h t = tanh(w x + b) (4)"):
+        assert not nlp(text)._.entities

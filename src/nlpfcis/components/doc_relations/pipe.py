@@ -15,7 +15,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ...annotations import get_mentions, get_relations, is_given, sentence_starts, set_mentions, set_relations
 from ...corpus.grouping import fill
-from ...corpus.record import Mention, Relation, group_by_entity
+from ...corpus.record import GENERIC, Mention, Relation, group_by_entity
 from ...encoder.listeners import Tok2Vec
 from ..base import DEFAULT_TOK2VEC, SCORE_DIGITS, Scorer, TorchPipe
 from ..entity_ids import link_mentions
@@ -34,6 +34,7 @@ EVIDENCE_WEIGHT = 0.3
     default_config={
         "model": {"@architectures": "nlpfcis.DocRelations.v1", "tok2vec": DEFAULT_TOK2VEC},
         "threshold": 0.4,
+        "nameless_words": 512,
         "passage_words": 512,
         "passage_mentions": 96,
         "loss_weight": 1.0,
@@ -46,6 +47,7 @@ def make_doc_relations(
     name: str,
     model: Tok2Vec,
     threshold: float,
+    nameless_words: int,
     passage_words: int,
     passage_mentions: int,
     loss_weight: float,
@@ -56,6 +58,7 @@ def make_doc_relations(
         model,
         name,
         threshold=threshold,
+        nameless_words=nameless_words,
         passage_words=passage_words,
         passage_mentions=passage_mentions,
         loss_weight=loss_weight,
@@ -104,6 +107,7 @@ class DocRelations(TorchPipe[Gold, Found]):
         name: str = "doc_relations",
         *,
         threshold: float,
+        nameless_words: int,
         passage_words: int,
         passage_mentions: int,
         loss_weight: float,
@@ -111,6 +115,7 @@ class DocRelations(TorchPipe[Gold, Found]):
     ) -> None:
         super().__init__(vocab, model, name, loss_weight=loss_weight, scorer=scorer)
         self.threshold = threshold
+        self.nameless_words = nameless_words
         self.passage_words = passage_words
         self.passage_mentions = passage_mentions
         self._sentencizer = Sentencizer()
@@ -188,7 +193,12 @@ class DocRelations(TorchPipe[Gold, Found]):
             present = in_order(get_mentions(text.doc) or [])
             mentions = _with_entity_ids(text.doc, present)
             found.append(Found(None if mentions is present else mentions, []))
-            names.append(list(group_by_entity(mentions)))
+            names.append(
+                [
+                    entity if self._may_relate(own, text) else ""
+                    for entity, own in group_by_entity(mentions).items()
+                ]
+            )
             passages.append(self._passages(text, mentions, self._sentences(text.doc)))
         best: dict[tuple[int, int, int, str], tuple[float, list[int]]] = {}
         for index, passage, scores in self._score(texts, passages):
@@ -196,9 +206,10 @@ class DocRelations(TorchPipe[Gold, Found]):
                 key = (index, head, tail, label)
                 best[key] = max(best.get(key, (0, [])), (score, evidence))
         for (index, head, tail, label), (score, evidence) in sorted(best.items()):
-            found[index].relations.append(
-                Relation(names[index][head], names[index][tail], label, score, evidence)
-            )
+            if names[index][head] and names[index][tail]:
+                found[index].relations.append(
+                    Relation(names[index][head], names[index][tail], label, score, evidence)
+                )
         return found
 
     def annotate(self, doc: Doc, prediction: Found) -> None:
@@ -207,6 +218,10 @@ class DocRelations(TorchPipe[Gold, Found]):
         if prediction.mentions:
             set_mentions(doc, prediction.mentions)
         set_relations(doc, prediction.relations, given=False)
+
+    def _may_relate(self, entity: list[Mention], text: Text) -> bool:
+        """In an abstract "the model" is one thing. In a whole paper it could be any of a dozen."""
+        return len(text) <= self.nameless_words or any(m.label != GENERIC or m.score is None for m in entity)
 
     def _read_off(
         self, passage: Passage, scores: PassageScores

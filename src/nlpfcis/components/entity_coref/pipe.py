@@ -20,6 +20,13 @@ from ..entity_ids import link_mentions
 from ..text import Ints, Text, Words, gold_mentions, in_order, is_known, type_indices
 from .candidates import ABBREVIATES, SAME_NAME, find_candidates
 
+# Two uses of one name need only this logit, where other links need 0.
+SAME_NAME_LOGIT = -2.0
+PRONOUNS = frozenset({
+    "it", "its", "itself", "they", "them", "their", "this", "that", "these", "those", "which", "one", "ones",
+    "other", "others", "both", "each", "former", "latter", "ours",
+})  # fmt: skip
+
 
 @Language.factory(
     "entity_coref",
@@ -27,30 +34,15 @@ from .candidates import ABBREVIATES, SAME_NAME, find_candidates
     default_config={
         "model": {"@architectures": "nlpfcis.EntityCoref.v1", "tok2vec": DEFAULT_TOK2VEC},
         "nearest": 24,
-        "keep_nameless": True,
         "loss_weight": 1.0,
         "scorer": {"@scorers": "nlpfcis.coref_scorer.v1"},
     },
     default_score_weights={"coref_f": 1.0, "coref_p": None, "coref_r": None},
 )
 def make_entity_coref(
-    nlp: Language,
-    name: str,
-    model: Tok2Vec,
-    nearest: int,
-    keep_nameless: bool,
-    loss_weight: float,
-    scorer: Scorer | None,
+    nlp: Language, name: str, model: Tok2Vec, nearest: int, loss_weight: float, scorer: Scorer | None
 ) -> "EntityCoref":
-    return EntityCoref(
-        nlp.vocab,
-        model,
-        name,
-        nearest=nearest,
-        keep_nameless=keep_nameless,
-        loss_weight=loss_weight,
-        scorer=scorer,
-    )
+    return EntityCoref(nlp.vocab, model, name, nearest=nearest, loss_weight=loss_weight, scorer=scorer)
 
 
 class Links(NamedTuple):
@@ -74,13 +66,11 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
         name: str = "entity_coref",
         *,
         nearest: int,
-        keep_nameless: bool,
         loss_weight: float,
         scorer: Scorer | None,
     ) -> None:
         super().__init__(vocab, model, name, loss_weight=loss_weight, scorer=scorer)
         self.nearest = nearest
-        self.keep_nameless = keep_nameless
 
     def survey(self, examples: Iterable[Example]) -> None:
         joinable = {(one, other) for one, other in self.cfg.get("joinable", ())}
@@ -129,8 +119,7 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
         for text, group in zip(texts, groups, strict=True):
             span = range(offset, offset + len(group) * bool(len(text)))
             links = [(new - offset, antecedents[new] - offset) for new in span if new in antecedents]
-            mentions = link_mentions(group, links)
-            linked.append(mentions if self.keep_nameless else _without_nameless(mentions))
+            linked.append(_without_stray_pronouns(link_mentions(group, links), text.doc))
             offset = span.stop
         return linked
 
@@ -178,13 +167,17 @@ def _choose(links: Links, is_name: np.ndarray) -> dict[int, int]:
     """Each mention's antecedent, if any. A name keeps to its earlier uses, or they would drift apart."""
     scores = links.logits.cpu().numpy()
     features = links.features & is_name[links.pairs].all(axis=1, keepdims=True)
-    possible = (scores > 0) | features[:, ABBREVIATES]
+    possible = (scores > SAME_NAME_LOGIT * features[:, SAME_NAME]) | features[:, ABBREVIATES]
     order = np.lexsort((scores[possible], features[possible, SAME_NAME]))
     # Later entries win.
     return dict(links.pairs[possible][order].tolist())
 
 
-def _without_nameless(mentions: list[Mention]) -> list[Mention]:
-    """Less the predicted entities that are only ever called "it", "the model" or the like."""
-    kept = {mention.entity for mention in mentions if mention.label != GENERIC or mention.score is None}
+def _without_stray_pronouns(mentions: list[Mention], doc: Doc) -> list[Mention]:
+    """Less the predicted pronouns that were found to refer to nothing."""
+    kept = {
+        m.entity
+        for m in mentions
+        if m.label != GENERIC or m.score is None or doc[m.start : m.end].text.lower() not in PRONOUNS
+    }
     return [mention for mention in mentions if mention.entity in kept]

@@ -40,6 +40,9 @@ class SentenceStarts(TorchPipe[np.ndarray, Ints]):
 
     # Words scored at once.
     CHUNK = 4096
+    # After one of these, a doubtful gap is more often a sentence's end than not.
+    STOPS = (".", "!", "?")
+    STOP_LOGIT = -1.5
 
     def survey(self, examples: Iterable[Example]) -> None:
         """There are no labels to learn."""
@@ -63,8 +66,10 @@ class SentenceStarts(TorchPipe[np.ndarray, Ints]):
 
     def decode(self, texts: list[Text]) -> list[Ints]:
         found = []
+        stops = np.array([self.vocab.strings[stop] for stop in self.STOPS], dtype=np.uint64)
         for text, logits in zip(texts, self._logits(texts), strict=True):
-            is_start = (logits > 0).cpu().numpy()
+            is_stop = np.isin(text.doc.to_array("ORTH")[text.tokens[:-1]], stops)
+            is_start = logits.cpu().numpy() > self.STOP_LOGIT * is_stop
             is_start[list(_blank_lines(text))] = True
             found.append(text.tokens[1:][is_start])
         return found
