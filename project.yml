@@ -161,7 +161,7 @@ workflows:
   ccks2019: [ccks2019-convert, ccks2019-train, ccks2019-evaluate, ccks2019-package]
   ecommerce: [ecommerce-convert, ecommerce-train, ecommerce-evaluate, ecommerce-package]
   code: [code-corpus, code-likelihood, code-reinforce, code-evaluate]
-  ewt: [multitask-convert, ewt-train]
+  ewt: [multitask-convert, ewt-train, ewt-benchmark]
   glue: [multitask-convert, glue-train]
   treebanks: [multitask-convert, treebanks-train]
   wnut17: [multitask-convert, wnut17-train]
@@ -385,6 +385,12 @@ commands:
       - python -m nlpfcis train --datasets configs/multitask/ewt.json -o training/ewt --overwrite --encoder sentence-transformers/all-MiniLM-L12-v2 --steps 600 --set training.optimizer.learn_rate=0.002 --set training.optimizer.encoder_rate=0.002 --set training.dropout=0.0
     no_skip: true
 
+  - name: ewt-benchmark
+    help: Time that model against spaCy's tagger, lemmatizer and parser on the same encoder.
+    script:
+      - python benchmarks/tasks.py training/ewt/model-best corpus/multitask/ewt-train.conllu
+    no_skip: true
+
   - name: glue-train
     help: Train RTE and MRPC in one model.
     script:
@@ -421,10 +427,12 @@ commands:
   - name: benchmark-models
     help: Train each entity component briefly. An untrained one finds nothing, which takes less time.
     script:
-      - nlpfcis train corpus/en/redocred-train.tsv --dev corpus/en/redocred-dev.tsv -o training/benchmarks/en-mrc_ner --component mrc_ner --steps 100 --resume
-      - nlpfcis train corpus/en/redocred-train.tsv --dev corpus/en/redocred-dev.tsv -o training/benchmarks/en-radical_ner --component radical_ner --steps 100 --resume
-      - nlpfcis train corpus/ecommerce/train.txt.tsv --dev corpus/ecommerce/dev.txt.tsv -o training/benchmarks/zh-mrc_ner --component mrc_ner --dictionary "${vars.data}/ecommerce-ner/gazetteers" --steps 100 --resume
-      - nlpfcis train corpus/ccks2019/train.tsv --dev corpus/ccks2019/dev.tsv -o training/benchmarks/zh-radical_ner --component radical_ner --dictionary "${vars.data}/zh-medical-dict/thuocl/THUOCL_medical.txt" --steps 100 --resume
+      - nlpfcis train corpus/en/redocred-train.tsv --dev corpus/en/redocred-dev.tsv -o training/benchmarks/en-mrc_ner --component mrc_ner --minutes 2 --overwrite
+      - nlpfcis train corpus/en/redocred-train.tsv --dev corpus/en/redocred-dev.tsv -o training/benchmarks/en-radical_ner --component radical_ner --minutes 2 --overwrite
+      - python benchmarks/stock.py corpus/en/redocred-train.tsv corpus/en/redocred-dev.tsv training/benchmarks/en-stock --minutes 2 --lang en
+      - python benchmarks/stock.py corpus/en/redocred-train.tsv corpus/en/redocred-dev.tsv training/benchmarks/en-cnn --minutes 2 --lang en --cnn
+      - nlpfcis train corpus/ecommerce/train.txt.tsv --dev corpus/ecommerce/dev.txt.tsv -o training/benchmarks/zh-mrc_ner --component mrc_ner --dictionary "${vars.data}/ecommerce-ner/gazetteers" --steps 25 --overwrite --set training.eval_frequency=25 --set corpora.dev.limit=50
+      - nlpfcis train corpus/ccks2019/train.tsv --dev corpus/ccks2019/dev.tsv -o training/benchmarks/zh-radical_ner --component radical_ner --dictionary "${vars.data}/zh-medical-dict/thuocl/THUOCL_medical.txt" --steps 25 --overwrite --set training.eval_frequency=25 --set corpora.dev.limit=5
     outputs: [training/benchmarks]
 
   - name: benchmark
@@ -435,7 +443,8 @@ commands:
       - python benchmarks/entities.py training/benchmarks/en-radical_ner/model-best corpus/en/redocred-dev.tsv
       - python benchmarks/entities.py training/benchmarks/zh-mrc_ner/model-best corpus/ecommerce/dev.txt.tsv --words 2000 --rounds 1
       - python benchmarks/entities.py training/benchmarks/zh-radical_ner/model-best corpus/ccks2019/dev.tsv --words 2000 --rounds 1
-      - python benchmarks/entities.py nlpfcis corpus/en/redocred-dev.tsv --calls --rounds 1
+      - python benchmarks/entities.py nlpfcis corpus/en/redocred-dev.tsv --calls
+      - python benchmarks/chart.py corpus/en/redocred-dev.tsv metrics/chart.png "mrc_ner=training/benchmarks/en-mrc_ner/model-best" "radical_ner=training/benchmarks/en-radical_ner/model-best" "stock transformer + ner=training/benchmarks/en-stock" "spaCy's CNN + ner=training/benchmarks/en-cnn"
       - python benchmarks/questions.py "${vars.data}/cluener/dev.json"
       - python benchmarks/sizes.py corpus/en/redocred-train.tsv
       - python benchmarks/convert.py assets/sample-paper.tsv --treebank "${vars.data}/ud-en-ewt/en_ewt-ud-train.conllu"

@@ -21,10 +21,11 @@ def main(corpus: Path, output: Path, pipelines: list[str]) -> None:
         speed = nlp.evaluate(examples)["speed"]
         score = 100 * score_mentions(examples)["mentions_f"]
         print(f"  {name:44}{speed:12,.0f} words/s  F1 {score:.2f}", flush=True)
-        axes.scatter(speed, score, label=name, s=50)
-    axes.set(xscale="log", xlabel="tokens a second", ylabel="F1")
+        axes.scatter(speed, score, color="#1f6fb2" if "encoder" in nlp.pipe_names else "#777777", s=50)
+        axes.annotate(name, (speed, score), xytext=(7, 0), textcoords="offset points", va="center")
+    axes.margins(0.2)
+    axes.set(xlim=(0, None), xlabel="tokens a second", ylabel="F1")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
     figure.savefig(output, dpi=110)
 
 

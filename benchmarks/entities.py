@@ -31,7 +31,7 @@ def main(
 ) -> None:
     """Annotates about WORDS of CORPUS, and trains on a quarter as many, for which it needs their labels.
 
-    --peers adds other precisions and pipelines; --calls adds `nlp()` and single sentences.
+    --peers adds other precisions and forms of stock; --calls adds `nlp()` and single sentences.
     """
     ours = load_pipeline(pipeline)
     encoder = ours.config["components"]["encoder"]["model"]["name"]
@@ -45,8 +45,8 @@ def main(
         }
         others["stock, windows and batches tuned"] = stock_ner(ours.lang, encoder, labels, form="tuned")
         others["spaCy's ner on our encoder"] = stock_ner(ours.lang, encoder, labels, form="ours")
-        if ours.lang == "en" and spacy.util.is_package("en_core_web_sm"):
-            others["en_core_web_sm"] = spacy.load("en_core_web_sm")
+    if ours.lang == "en" and spacy.util.is_package("en_core_web_sm"):
+        others["en_core_web_sm"] = spacy.load("en_core_web_sm")
     runs = annotating(rivals | others, docs)
     runs["the bare encoder"] = lambda: ours.get_pipe("encoder").predict(docs)
     report(f"{pipeline}: nlp.pipe, {len(docs)} documents", race(runs, rounds), sum(map(len, docs)))

@@ -23,17 +23,18 @@ TUNED = {"window": 96, "stride": 88, "batch": 256}
 
 
 def stock_ner(lang: str, encoder: str, labels: Iterable[str], *, form: str = "quickstart") -> Language:
-    """form: `quickstart`, `tuned`, or `ours`, which is spaCy's `ner` on our encoder.
+    """form: `quickstart`, `tuned`, `cnn` for no transformer, or `ours` for spaCy's `ner` on our encoder.
 
     Untrained weights take as long to run as trained ones.
     """
-    config = init_config(lang="en", pipeline=["ner"], optimize="accuracy", gpu=True, silent=True)
+    goal = "efficiency" if form == "cnn" else "accuracy"
+    config = init_config(lang="en", pipeline=["ner"], optimize=goal, gpu=form != "cnn", silent=True)
     config["system"]["gpu_allocator"] = None
     config["nlp"]["lang"] = lang
     if lang in defaults.TOKENIZERS:
         config["nlp"]["tokenizer"] = defaults.TOKENIZERS[lang]
-    transformer = config["components"]["transformer"]
-    transformer["model"]["name"] = encoder
+    if transformer := config["components"].get("transformer"):
+        transformer["model"]["name"] = encoder
     if form == "tuned":
         transformer["model"]["get_spans"].update(window=TUNED["window"], stride=TUNED["stride"])
         transformer["max_batch_items"] = TUNED["batch"]
@@ -48,11 +49,17 @@ def stock_ner(lang: str, encoder: str, labels: Iterable[str], *, form: str = "qu
 
 
 def main(
-    train: Path, dev: Path, output: Path, minutes: float = 20, lang: str = "zh", words: int = 400
+    train: Path,
+    dev: Path,
+    output: Path,
+    minutes: float = 20,
+    lang: str = "zh",
+    words: int = 400,
+    cnn: bool = False,
 ) -> None:
     """The quickstart's rate warms up and decays over MINUTES, counted as CPU time a thread."""
     fix_random_seed(0)
-    nlp = stock_ner(lang, defaults.ENCODERS[lang], [])
+    nlp = stock_ner(lang, defaults.ENCODERS[lang], [], form="cnn" if cnn else "quickstart")
     examples = list(create_corpus(train, given=())(nlp))
     nlp.initialize(lambda: examples)
     optimizer = Adam(L2=0.01, use_averages=False)
@@ -66,7 +73,7 @@ def main(
         for batch in minibatch_by_words(examples, words):
             if (done := progress()) >= 1:
                 break
-            optimizer.learn_rate = 5e-5 * min(done / defaults.WARMUP_SHARE, 1 - done)
+            optimizer.learn_rate = (1e-3 if cnn else 5e-5) * min(done / defaults.WARMUP_SHARE, 1 - done)
             nlp.update(batch, drop=0.1, sgd=False)
             for _, component in nlp.pipeline:
                 component.finish_update(optimizer)

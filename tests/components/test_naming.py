@@ -38,6 +38,10 @@ def test_a_defined_abbreviation_joins_its_long_form_whatever_the_network_says():
     assert grouped("conditional random field ( crf )", labels, {}) == [("conditional random field", 2)]
 
 
+def test_names_that_differ_in_symbols_are_left_to_the_network():
+    assert grouped("c c++", {(0, 1): "Method", (1, 2): "Method"}, {(1, 0): -1.0}) == [("c", 1), ("c++", 1)]
+
+
 def test_a_name_keeps_to_its_earlier_uses():
     labels = {(0, 1): "Method", (1, 2): "Method", (2, 3): "Method"}
     assert grouped("bert elmo bert", labels, {(2, 0): 1.0, (2, 1): 3.0}) == [("bert", 2), ("elmo", 1)]

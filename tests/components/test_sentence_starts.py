@@ -7,6 +7,7 @@ from spacy.tokens import Doc
 import toy
 from hard_texts import HARD_TEXTS
 from nlpfcis.components.sentence_starts.pipe import SentenceStarts
+from nlpfcis.training.corpus import create_corpus
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +42,21 @@ def test_a_blank_line_ends_a_sentence_and_is_none_itself(nlp):
 def test_given_sentences_stay(nlp):
     doc = Doc(nlp.vocab, words=["It", "rained", ".", "Bo"], sent_starts=[True, True, False, False])
     assert sentences(nlp(doc)) == ["It", "rained . Bo"]
+
+
+def test_it_fills_in_around_the_marks_and_mentions_that_a_doc_has(nlp):
+    doc = nlp.make_doc(toy.TEXTS[0])
+    doc[2].is_sent_start = True
+    assert sentences(nlp(doc)) == ["Ada Reyes", "founded Norvex.", "Reyes lives in Talby."]
+    doc = nlp.make_doc(toy.TEXTS[0])
+    doc.spans["entities"] = [doc[3:6]]
+    assert sentences(nlp(doc)) == [toy.TEXTS[0]]
+
+
+def test_gold_text_gets_sentences_without_the_model(nlp, tmp_path):
+    (tmp_path / "a.txt").write_text(toy.TEXTS[0])
+    (example,) = create_corpus(tmp_path / "a.txt")(nlp)
+    assert sentences(example.reference) == sentences(toy.corpus()[0])
 
 
 def test_hard_texts_get_in_a_batch_what_they_get_alone(nlp):

@@ -58,6 +58,7 @@ class _Tools:
             self.annotator = Annotator(recipe.settings)
             self.vocab = self.annotator.nlp.vocab
             self.splitters.nlp = self.annotator.nlp if recipe.settings.model else None
+            self.splitters.leaves_sentences = True
             self._room = len(self.vocab.strings) + self.KEPT_STRINGS
 
     def memory_zone(self) -> AbstractContextManager:

@@ -23,6 +23,8 @@ class Splitters:
     def __init__(self, lang: str | None = None, *, nlp: "Language | None" = None) -> None:
         self._lang = lang
         self.nlp = nlp
+        # Set when the pipeline is about to run on the text. Gold data needs its sentences at once.
+        self.leaves_sentences = False
         self._blanks: dict[str, Language] = {}
 
     def __reduce__(self) -> tuple[type, tuple[str | None]]:
@@ -49,7 +51,7 @@ class Splitters:
         edges = [
             (at, at + n) for at, n in zip(starts, lengths, strict=True) if not text[at : at + n].isspace()
         ]
-        if any(_learns_sentences(nlp, name) for name in nlp.pipe_names):
+        if self.leaves_sentences and any(_learns_sentences(nlp, name) for name in nlp.pipe_names):
             return edges, None
         flags = Sentencizer().predict([doc])[0]
         sentences = [start for start, is_first in zip(starts, flags, strict=True) if is_first]

@@ -152,7 +152,9 @@ def score(examples: Sequence[Example], given: Collection[Given], nlp: Language |
         scores |= _SCORERS[layer](examples)
     skipped = {attribute for layer in given for attribute in _GIVEN_ATTRIBUTES.get(layer, ())}
     for attribute, names in _TOKEN_SCORES.items():
-        if attribute not in skipped and _both_have(examples, attribute):
+        if attribute in skipped:
+            scores |= dict.fromkeys(names)
+        elif _both_have(examples, attribute):
             figures = _token_scores(examples, attribute)
             scores |= {name: figures[name] for name in names}
     if "sentences" not in given and _both_have(examples, "SENT_START"):

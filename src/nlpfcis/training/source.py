@@ -108,6 +108,8 @@ class Source:
         self, sections: dict[str, Any], factory: str, section: dict[str, Any], after: str | None
     ) -> dict[str, Any]:
         items, later = list(sections.items()), list(KINDS)[list(KINDS).index(factory) + 1 :]
+        # These fill only what is missing, so a new component must come first to have any effect.
+        later += ["sentence_starts", "seq", "string2string"]
         first = list(sections).index(after) + 1 if after else 0
         kinds = [own.get("factory") or self.factory(name) for name, own in items]
         at = next((index for index in range(first, len(items)) if kinds[index] in later), len(items))

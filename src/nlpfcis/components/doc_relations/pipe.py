@@ -221,7 +221,9 @@ class DocRelations(TorchPipe[Gold, Found]):
 
     def _may_relate(self, entity: list[Mention], text: Text) -> bool:
         """In an abstract "the model" is one thing. In a whole paper it could be any of a dozen."""
-        return len(text) <= self.nameless_words or any(m.label != GENERIC or m.score is None for m in entity)
+        if len(text) <= self.nameless_words or is_given(text.doc, "mentions"):
+            return True
+        return any(m.label != GENERIC or m.score is None for m in entity)
 
     def _read_off(
         self, passage: Passage, scores: PassageScores

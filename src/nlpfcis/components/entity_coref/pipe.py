@@ -1,5 +1,6 @@
 """The `entity_coref` component."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from torch import Tensor
 
-from ...annotations import COREFERENCE, get_mentions, set_mentions
+from ...annotations import COREFERENCE, get_mentions, is_given, set_mentions
 from ...corpus.record import GENERIC, Mention, group_by_entity
 from ...encoder.listeners import Tok2Vec
 from ..base import DEFAULT_TOK2VEC, Scorer, TorchPipe
@@ -22,6 +23,8 @@ from .candidates import ABBREVIATES, SAME_NAME, find_candidates
 
 # Two uses of one name need only this logit, where other links need 0.
 SAME_NAME_LOGIT = -2.0
+# Names are compared without punctuation, which would make one of C and C++, or of 3.5 and 35.
+_WORDY = re.compile(r"(?:[^\W\d]|[\s()‐–-]|(?<=[^\W\d])\d++)+")
 PRONOUNS = frozenset({
     "it", "its", "itself", "they", "them", "their", "this", "that", "these", "those", "which", "one", "ones",
     "other", "others", "both", "each", "former", "latter", "ours",
@@ -114,7 +117,9 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
         antecedents: dict[int, int] = {}
         if wordy:
             scored = self._score(*map(list, zip(*wordy, strict=True)))
-            antecedents = _choose(scored, np.array([m.label != GENERIC for _, group in wordy for m in group]))
+            antecedents = _choose(
+                scored, np.array([_is_name(m, text.doc) for text, group in wordy for m in group])
+            )
         linked, offset = [], 0
         for text, group in zip(texts, groups, strict=True):
             span = range(offset, offset + len(group) * bool(len(text)))
@@ -163,6 +168,10 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
         return zip(*(self.tensor(array).split(self.CHUNK) for array in arrays), strict=True)
 
 
+def _is_name(mention: Mention, doc: Doc) -> bool:
+    return mention.label != GENERIC and bool(_WORDY.fullmatch(doc[mention.start : mention.end].text))
+
+
 def _choose(links: Links, is_name: np.ndarray) -> dict[int, int]:
     """Each mention's antecedent, if any. A name keeps to its earlier uses, or they would drift apart."""
     scores = links.logits.cpu().numpy()
@@ -175,6 +184,8 @@ def _choose(links: Links, is_name: np.ndarray) -> dict[int, int]:
 
 def _without_stray_pronouns(mentions: list[Mention], doc: Doc) -> list[Mention]:
     """Less the predicted pronouns that were found to refer to nothing."""
+    if is_given(doc, "mentions"):
+        return mentions
     kept = {
         m.entity
         for m in mentions

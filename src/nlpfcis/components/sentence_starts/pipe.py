@@ -12,8 +12,9 @@ from spacy.training import Example
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ...annotations import sentence_starts
+from ...annotations import get_mentions
 from ...corpus.raw_text import PARAGRAPH
+from ...corpus.record import uncrossed
 from ...encoder.listeners import Tok2Vec
 from ..base import DEFAULT_TOK2VEC, Scorer, TorchPipe
 from ..text import Ints, Text, Words, gold_sentences
@@ -36,7 +37,7 @@ def make_sentence_starts(
 
 
 class SentenceStarts(TorchPipe[np.ndarray, Ints]):
-    """Splits a Doc that has no sentences. A blank line always ends one."""
+    """Decides on the tokens that nothing has marked yet. A blank line ends a sentence."""
 
     # Words scored at once.
     CHUNK = 4096
@@ -62,7 +63,7 @@ class SentenceStarts(TorchPipe[np.ndarray, Ints]):
         return binary_cross_entropy_with_logits(torch.cat(self._logits(texts)), truth, reduction="sum")
 
     def is_needed(self, doc: Doc) -> bool:
-        return sentence_starts(doc) is None
+        return not (doc.has_annotation("SENT_START", require_complete=True) or doc.has_annotation("DEP"))
 
     def decode(self, texts: list[Text]) -> list[Ints]:
         found = []
@@ -76,8 +77,9 @@ class SentenceStarts(TorchPipe[np.ndarray, Ints]):
 
     def annotate(self, doc: Doc, prediction: Ints) -> None:
         flags = np.full(len(doc), -1)
-        flags[[0, *prediction]] = 1
-        column: Any = flags.astype(np.uint64)
+        flags[[0, *uncrossed(prediction.tolist(), get_mentions(doc) or ())]] = 1
+        present = doc.to_array("SENT_START")
+        column: Any = np.where(present, present, flags.astype(np.uint64))
         doc.from_array(["SENT_START"], column)
 
     def _logits(self, texts: list[Text]) -> list[Tensor]:
