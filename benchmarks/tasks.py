@@ -19,7 +19,7 @@ from nlpfcis.training.optimizer import create_adamw
 STOCK, OURS = "stock transformer + tagger, lemmatizer, parser", "nlpfcis seq, string2string, dependency"
 
 
-def main(model: Path, treebank: Path, sentences: int = 400, rounds: int = 2) -> None:
+def main(model: Path, treebank: Path, sentences: int = 600, rounds: int = 2) -> None:
     """MODEL was trained on configs/multitask/ewt.json, and TREEBANK is its training file.
 
     It has to be trained, since how often a parse needs Edmonds' algorithm depends on the weights.

@@ -1,6 +1,6 @@
 """Attention that takes the faster of torch's two ways."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -44,19 +44,42 @@ def _attend(
     key: Tensor,
     value: Tensor,
     mask: Tensor | None,
+    masks: Sequence[Tensor] = (),
     **options: Any,
 ) -> tuple[Tensor, None]:
-    """query, key, value: (batch, heads, n, width); mask: (batch, 1, n or 1, n).
+    """query, key, value: (batch, heads, n, width); mask: (batch, 1, n, n). Returns (batch, n, heads, width).
 
-    Returns (batch, n, heads, width).
-    In bf16 on a CPU, the fused kernel's backward pass takes two to four times as long as plain products.
+    masks: if the batch is one row of passes, the mask of each: (sequences, padded).
     """
     if isinstance(getattr(module, "key", None), nn.Identity):
         query, key, value = query.chunk(3, dim=1)
+    attend = partial(_attend_within, fused, module, options)
+    if not masks:
+        return attend(query, key, value, mask), None
+    sizes = [own.numel() for own in masks]
+    outputs = []
+    for own, *parts in zip(
+        masks, *(rows[0].split(sizes, dim=1) for rows in (query, key, value)), strict=True
+    ):
+        batches = (part.unflatten(1, own.shape).transpose(0, 1) for part in parts)
+        outputs.append(attend(*batches, own[:, None, None]).flatten(end_dim=1))
+    return (torch.cat(outputs) if outputs[1:] else outputs[0])[None], None
+
+
+def _attend_within(
+    fused: Callable[..., Any],
+    module: nn.Module,
+    options: dict[str, Any],
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    mask: Tensor | None,
+) -> Tensor:
+    """In bf16 on a CPU, the fused kernel's backward pass takes two to four times as long as products."""
     is_plain = key.shape == query.shape and not getattr(module, "is_causal", True)
     if not (is_plain and module.training and query.is_cpu and query.dtype == torch.bfloat16):
-        return fused(module, query, key, value, mask, **options)
+        return fused(module, query, key, value, mask, **options)[0]
     logits = (query * (options.get("scaling") or query.shape[3] ** -0.5)) @ key.transpose(2, 3)
     if mask is not None:
         logits += torch.where(mask, 0, -1e30).to(logits.dtype)
-    return (logits.softmax(dim=3) @ value).transpose(1, 2).contiguous(), None
+    return (logits.softmax(dim=3) @ value).transpose(1, 2).contiguous()

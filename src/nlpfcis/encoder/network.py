@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
+from ..corpus.grouping import fill
 from ..layers.adapters import AdaptedLinear, replace_modules, sharing_weights
 from ..layers.dropout import Dropout
 from ..layers.quantized import Int8Linear
-from .attention import fuse_projections, is_bert_like, use_faster_attention
+from .attention import fuse_projections, use_faster_attention
 from .cpu import side_by_side
+from .passes import Pass, first_position, run_passes
 from .precision import Precision, autocast, uses_bf16, uses_int8
 from .pretrained import Pretrained
 from .windows import Window, cut_windows, group_passes, pack_passes
@@ -37,9 +39,7 @@ class EncoderNetwork(nn.Module):
         config = self.transformer.config
         self.width: int = config.hidden_size
         self.padding: int = config.pad_token_id or 0
-        # RoBERTa's positions begin after its padding index.
-        first_position = getattr(getattr(self.transformer, "embeddings", None), "padding_idx", -1) + 1
-        self.positions: int = config.max_position_embeddings - first_position
+        self.positions: int = config.max_position_embeddings - first_position(self.transformer)
         self.has_segments = getattr(config, "type_vocab_size", 0) > self.wordpieces.second_segment > 0
         self.window = min(window, self.positions)
         self.room = self.window - len(self.wordpieces.prefix) - len(self.wordpieces.suffix)
@@ -115,22 +115,24 @@ class EncoderNetwork(nn.Module):
         device = self.transformer.device
         budget = self.CPU_PASS_PIECES * (1 + self.training) if device.type == "cpu" else self.GPU_PASS_PIECES
 
-        def inputs(padded: int, members: list[int]) -> list[Tensor]:
-            ids = np.full((len(members), padded), self.padding)
+        def inputs(padded: int, members: list[int]) -> Pass:
+            ids, segments = (
+                np.full((len(members), padded), self.padding),
+                np.zeros((len(members), padded), int),
+            )
             for slot, member in enumerate(members):
                 ids[slot, : lengths[member]] = np.concatenate([prefix, sequences[member], tails[member]])
-            tensors = [self._tensor(ids), self._tensor(np.arange(padded) < lengths[members, None])]
-            if seconds and self.has_segments:
-                firsts = np.array([len(prefix) + len(sequences[member]) + len(middle) for member in members])
-                tensors.append(self._tensor(np.arange(padded) >= firsts[:, None]).long())
-            return tensors
+                if seconds and self.has_segments:
+                    segments[slot, len(prefix) + len(sequences[member]) + len(middle) :] = 1
+            return Pass(*map(self._tensor, (ids, np.arange(padded) < lengths[members, None], segments)))
 
         if self.training:
             passes = list(pack_passes(lengths.tolist(), pieces=budget))
         else:
             longest = self.positions if seconds else self.window
             passes = list(group_passes(lengths.tolist(), longest=longest, pieces=budget))
-        outputs = (self._train_on if self.training else self._infer)(list(starmap(inputs, passes)))
+        bundles = list(fill(((own, own.ids.numel()) for own in starmap(inputs, passes)), budget * 2 // 3))
+        outputs = chain.from_iterable((self._train_on if self.training else self._infer)(bundles))
         yield from zip((members for _, members in passes), outputs, strict=True)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -140,30 +142,30 @@ class EncoderNetwork(nn.Module):
     def weights_changed(self) -> None:
         self._for_inference.clear()
 
-    def _infer(self, passes: list[list[Tensor]]) -> Iterator[Tensor]:
+    def _infer(self, bundles: list[list[Pass]]) -> Iterator[list[Tensor]]:
         merged, device = self._merged(), self.transformer.device
 
-        def run(inputs: list[Tensor]) -> Tensor:
+        def run(passes: list[Pass]) -> list[Tensor]:
             # A head may be calling under its own autocast.
             with autocast("fp32", device):
-                return _run(merged, *inputs)
+                return run_passes(merged, passes)
 
-        return side_by_side(run, passes) if device.type == "cpu" else map(run, passes)
+        return side_by_side(run, bundles) if device.type == "cpu" else map(run, bundles)
 
-    def _train_on(self, passes: list[list[Tensor]]) -> Iterator[Tensor]:
+    def _train_on(self, bundles: list[list[Pass]]) -> Iterator[list[Tensor]]:
         device = self.transformer.device
         if uses_int8(self.precision, device):
             for module in self.transformer.modules():
                 if isinstance(module, AdaptedLinear):
                     module.quantize()
         seen = 0
-        for inputs in passes:
-            seen += inputs[0].numel()
+        for passes in bundles:
+            seen += sum(own.ids.numel() for own in passes)
             with autocast(self.precision, device):
                 if seen > self.KEPT_PIECES:
-                    output = checkpoint(_run, self.transformer, *inputs, use_reentrant=False)
+                    output = checkpoint(run_passes, self.transformer, passes, use_reentrant=False)
                 else:
-                    output = _run(self.transformer, *inputs)
+                    output = run_passes(self.transformer, passes)
             yield output
 
     def _room_beside(self, second: Ints) -> int:
@@ -201,11 +203,3 @@ class EncoderNetwork(nn.Module):
 
     def _tensor(self, array: NDArray) -> Tensor:
         return torch.as_tensor(array, device=self.transformer.device)
-
-
-def _run(transformer: nn.Module, ids: Tensor, mask: Tensor, segments: Tensor | None = None) -> Tensor:
-    # The tensors are positional because that is how `checkpoint` knows whose random state to restore.
-    extra = {} if segments is None else {"token_type_ids": segments}
-    # Given its four axes, the mask is not spread over every pair of pieces.
-    mask = mask[:, None, None] if is_bert_like(transformer) else mask
-    return transformer(input_ids=ids, attention_mask=mask, **extra).last_hidden_state

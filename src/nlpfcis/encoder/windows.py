@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 # Starting a pass in training costs about as much as this many pieces of padding.
-PASS_COST = 96
+PASS_COST = 24
 
 
 class Window(NamedTuple):
