@@ -1,6 +1,6 @@
 """Move a fine-tuned pipeline's weights part of the way back to those that it started from.
 
-The mixture scores higher than either end (Wortsman et al., 2022).
+The mixture scores higher than either end.
 """
 
 from pathlib import Path

@@ -277,3 +277,10 @@ def test_other_architectures_give_their_own_vectors_whatever_the_padding(tiny_be
     ids = AutoTokenizer.from_pretrained(base)("a b c", return_tensors="pt")["input_ids"]
     expected = model(ids).last_hidden_state[0, 1:-1].detach()
     np.testing.assert_allclose(vectors(ready(str(base)), "a b c")[0], expected, atol=1e-5)
+
+
+def test_a_head_may_be_the_first_to_call_and_under_its_own_autocast(tiny_bert):
+    plain, called = (network(ready(tiny_bert, precision="int8")).eval() for _ in range(2))
+    with torch.autocast("cpu", torch.bfloat16):
+        found = called([["Ada", "left"]])
+    assert torch.equal(found, plain([["Ada", "left"]]))

@@ -180,7 +180,7 @@ class EncoderNetwork(nn.Module):
     def _merged(self) -> nn.Module:
         """The transformer with its adapters folded in and its weights converted once and for all."""
         if not self._for_inference:
-            with torch.inference_mode(False):
+            with torch.inference_mode(False), autocast("fp32", self.transformer.device):
                 merged = sharing_weights(self.transformer).eval()
                 replace_modules(merged, AdaptedLinear, AdaptedLinear.merged)
                 fuse_projections(merged)
