@@ -415,7 +415,7 @@ commands:
   - name: mlm-train
     help: Train a masked language model on the same tweets.
     script:
-      - python -m nlpfcis train --datasets configs/multitask/mlm.json -o training/mlm --overwrite --steps 150
+      - python -m nlpfcis train --datasets configs/multitask/mlm.json -o training/mlm --overwrite --steps 150 --set training.eval_frequency=50
     no_skip: true
 
   - name: multi30k-train
