@@ -441,8 +441,8 @@ commands:
       - python scripts/check_assets.py "${vars.data}" cluener ud-en-ewt
       - python benchmarks/entities.py training/benchmarks/en-mrc_ner/model-best corpus/en/redocred-dev.tsv --peers
       - python benchmarks/entities.py training/benchmarks/en-radical_ner/model-best corpus/en/redocred-dev.tsv
-      - python benchmarks/entities.py training/benchmarks/zh-mrc_ner/model-best corpus/ecommerce/dev.txt.tsv --words 2000 --rounds 1
-      - python benchmarks/entities.py training/benchmarks/zh-radical_ner/model-best corpus/ccks2019/dev.tsv --words 2000 --rounds 1
+      - python benchmarks/entities.py training/benchmarks/zh-mrc_ner/model-best corpus/ecommerce/dev.txt.tsv --words 4000 --rounds 1
+      - python benchmarks/entities.py training/benchmarks/zh-radical_ner/model-best corpus/ccks2019/dev.tsv --words 4000 --rounds 1
       - python benchmarks/entities.py nlpfcis corpus/en/redocred-dev.tsv --calls
       - python benchmarks/chart.py corpus/en/redocred-dev.tsv metrics/chart.png "mrc_ner=training/benchmarks/en-mrc_ner/model-best" "radical_ner=training/benchmarks/en-radical_ner/model-best" "stock transformer + ner=training/benchmarks/en-stock" "spaCy's CNN + ner=training/benchmarks/en-cnn"
       - python benchmarks/questions.py "${vars.data}/cluener/dev.json"

@@ -1,5 +1,6 @@
 """Chart the accuracy of trained entity pipelines against their speed. It needs matplotlib."""
 
+import time
 from pathlib import Path
 
 import typer
@@ -18,7 +19,9 @@ def main(corpus: Path, output: Path, pipelines: list[str]) -> None:
         nlp = load_pipeline(path, precision=precision[0] if precision else None)
         examples = list(create_corpus(corpus)(nlp))
         nlp(examples[0].text)
-        speed = nlp.evaluate(examples)["speed"]
+        start = time.perf_counter()
+        docs = list(nlp.pipe(example.predicted for example in examples))
+        speed = sum(map(len, docs)) / (time.perf_counter() - start)
         score = 100 * score_mentions(examples)["mentions_f"]
         print(f"  {name:44}{speed:12,.0f} words/s  F1 {score:.2f}", flush=True)
         axes.scatter(speed, score, color="#1f6fb2" if "encoder" in nlp.pipe_names else "#777777", s=50)

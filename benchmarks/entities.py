@@ -2,15 +2,17 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import spacy
 import typer
 from spacy.language import Language
+from spacy.training import Example
 from spacy.training.batchers import minibatch_by_words
 from stock import stock_ner
-from timing import race, report
+from timing import apart, race, report
 
 import nlpfcis
 from nlpfcis.batch.loading import load_pipeline
@@ -33,22 +35,21 @@ def main(
 
     --peers adds other precisions and forms of stock; --calls adds `nlp()` and single sentences.
     """
-    ours = load_pipeline(pipeline)
-    encoder = ours.config["components"]["encoder"]["model"]["name"]
-    labels = next(pipe.labels for name, pipe in ours.pipeline if name.endswith("_ner"))
-    rivals = {STOCK: stock_ner(ours.lang, encoder, labels), OURS: ours}
-    docs = next(fill(((doc, len(doc)) for doc in nlpfcis.read(corpus, ours.vocab)), words))
-    others = {}
+    nlp = load_pipeline(pipeline)
+    encoder = nlp.config["components"]["encoder"]["model"]["name"]
+    labels = next(pipe.labels for name, pipe in nlp.pipeline if name.endswith("_ner"))
+    stock, ours = partial(stock_ner, nlp.lang, encoder, labels), partial(load_pipeline, pipeline)
+    docs = next(fill(((doc, len(doc)) for doc in nlpfcis.read(corpus, nlp.vocab)), words))
+    texts = [doc.text for doc in docs]
+    runs = {STOCK: apart(annotating, stock, texts), OURS: annotating(ours, texts)}
     if peers:
-        others = {
-            f"{OURS}, {name}": load_pipeline(pipeline, precision=name) for name in ("int8", "bf16", "fp32")
-        }
-        others["stock, windows and batches tuned"] = stock_ner(ours.lang, encoder, labels, form="tuned")
-        others["spaCy's ner on our encoder"] = stock_ner(ours.lang, encoder, labels, form="ours")
-    if ours.lang == "en" and spacy.util.is_package("en_core_web_sm"):
-        others["en_core_web_sm"] = spacy.load("en_core_web_sm")
-    runs = annotating(rivals | others, docs)
-    runs["the bare encoder"] = lambda: ours.get_pipe("encoder").predict(docs)
+        for name in ("int8", "bf16", "fp32"):
+            runs[f"{OURS}, {name}"] = annotating(partial(ours, precision=name), texts)
+        runs["stock, windows and batches tuned"] = apart(annotating, partial(stock, form="tuned"), texts)
+        runs["spaCy's ner on our encoder"] = annotating(partial(stock, form="ours"), texts)
+    if nlp.lang == "en" and spacy.util.is_package("en_core_web_sm"):
+        runs["en_core_web_sm"] = apart(annotating, partial(spacy.load, "en_core_web_sm"), texts)
+    runs["the bare encoder"] = lambda: nlp.get_pipe("encoder").predict(docs)
     report(f"{pipeline}: nlp.pipe, {len(docs)} documents", race(runs, rounds), sum(map(len, docs)))
     if calls:
         sentences = list(islice((sentence for doc in docs for sentence in doc.sents), 100))
@@ -57,27 +58,30 @@ def main(
             ("nlp(), documents", docs[:10], True),
             ("nlp(), sentences", sentences, True),
         ):
-            report(title, race(annotating(rivals, pieces, singly), rounds), sum(map(len, pieces)))
-    compare_training(rivals, corpus, words // 4, rounds)
+            texts = [piece.text for piece in pieces]
+            runs = {STOCK: apart(annotating, stock, texts, singly), OURS: annotating(ours, texts, singly)}
+            report(title, race(runs, rounds), sum(map(len, pieces)))
+    runs = {STOCK: apart(training, stock, corpus, words // 4), OURS: training(ours, corpus, words // 4)}
+    report(
+        "training, batches of 800 words", race(runs, rounds), sum(map(len, examples(nlp, corpus, words // 4)))
+    )
 
 
-def annotating(rivals: dict[str, Language], pieces: list, singly: bool = False) -> dict[str, Callable]:
-    texts = [piece.text for piece in pieces]
-    return {
-        name: lambda nlp=nlp: deque(map(nlp, texts) if singly else nlp.pipe(texts), maxlen=0)
-        for name, nlp in rivals.items()
-    }
+def annotating(load: Callable[[], Language], texts: list[str], singly: bool = False) -> Callable:
+    nlp = load()
+    return lambda: deque(map(nlp, texts) if singly else nlp.pipe(texts), maxlen=0)
 
 
-def compare_training(rivals: dict[str, Language], corpus: Path, words: int, rounds: int) -> None:
+def training(load: Callable[[], Language], corpus: Path, words: int) -> Callable:
+    nlp = load()
     # A rate of almost nothing keeps the trained weights, on which the number of candidate spans depends.
-    optimizers = {STOCK: rivals[STOCK].create_optimizer(), OURS: create_adamw(1e-9, 1e-9)}
-    runs = {}
-    for name, nlp in rivals.items():
-        examples = next(fill(((example, len(example)) for example in create_corpus(corpus)(nlp)), words))
-        batches = list(minibatch_by_words(examples, 800))
-        runs[name] = lambda n=nlp, b=batches, o=optimizers[name]: [n.update(x, drop=0.1, sgd=o) for x in b]
-    report("training, batches of 800 words", race(runs, rounds), sum(map(len, examples)))
+    optimizer = create_adamw(1e-9, 1e-9) if "encoder" in nlp.pipe_names else nlp.create_optimizer()
+    batches = list(minibatch_by_words(examples(nlp, corpus, words), 800))
+    return lambda: [nlp.update(batch, drop=0.1, sgd=optimizer) for batch in batches]
+
+
+def examples(nlp: Language, corpus: Path, words: int) -> list[Example]:
+    return next(fill(((example, len(example)) for example in create_corpus(corpus)(nlp)), words))
 
 
 if __name__ == "__main__":

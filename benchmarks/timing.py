@@ -3,7 +3,30 @@
 import gc
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from statistics import median
+from typing import Any
+
+_built: list[Callable[[], object]] = []
+
+
+def apart(build: Callable[..., Callable[[], object]], *arguments: Any) -> Callable[[], object]:
+    """What `build(*arguments)` returns, run in a process of its own.
+
+    Our components tune their process's allocator, which would make a rival beside them faster than it is.
+    """
+    process = ProcessPoolExecutor(1, get_context("spawn"))
+    process.submit(_build, build, *arguments).result()
+    return lambda: process.submit(_run).result()
+
+
+def _build(build: Callable[..., Callable[[], object]], *arguments: Any) -> None:
+    _built.append(build(*arguments))
+
+
+def _run() -> None:
+    _built[0]()
 
 
 def race(rivals: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:

@@ -5,8 +5,10 @@ import random
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from spacy.vocab import Vocab
 
 import fuzzing
+import nlpfcis
 from nlpfcis import CorpusError
 from reading import read, saved
 
@@ -52,9 +54,22 @@ def test_a_parquet_file_whose_text_is_not_utf8(tmp_path):
         r'{"tokens": ["a"], "columns": {"lemmas": ["\ud800"]}}',
         'token\tpos\tdoc.meta\na\tX\t{"x": "\\ud800"}',
         "token\tpos\ttoken.head\ttoken.dep\na\tX\t" + "9" * 5000 + "\tROOT",
+        '{"text": "a", "tokens": ["a"], "sents": [{"start": 9}]}',
     ],
-    ids=["surrogate in a column", "surrogate in a lemma", "surrogate in a field", "endless head"],
+    ids=[
+        "surrogate in a column",
+        "surrogate in a lemma",
+        "surrogate in a field",
+        "endless head",
+        "late sentence",
+    ],
 )
 def test_odd_values_are_refused_with_their_line(content, tmp_path):
     with pytest.raises(CorpusError, match=r"a\.txt, line \d"):
         read(saved(tmp_path, "a.txt", content))
+
+
+def test_features_that_spacy_cannot_hold_are_named(tmp_path):
+    path = saved(tmp_path, "a.jsonl", '{"tokens": ["a"], "columns": {"morphs": ["A}b"]}}')
+    with pytest.raises(CorpusError, match="has the features 'A}b'"):
+        list(nlpfcis.read(path, Vocab()))

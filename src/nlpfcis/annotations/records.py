@@ -6,6 +6,7 @@ spaces. So a Record's tokens, called rows here, are some of the Doc's.
 
 import json
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -96,7 +97,7 @@ def _set_columns(doc: Doc, record: Record, rows: Positions) -> None:
     vocab = doc.vocab
     coders: dict[str, Any] = {
         "POS": POS_IDS.__getitem__,
-        "MORPH": lambda features: vocab.morphology.add(features) if features else 0,
+        "MORPH": partial(_morph_code, vocab, record),
     }
     columns: dict[Any, Any] = {}
     for name, attribute in ATTRIBUTES.items():
@@ -119,6 +120,15 @@ def _set_columns(doc: Doc, record: Record, rows: Positions) -> None:
         flags: Any = np.full(len(doc), -1)
         flags[[0, *rows[record.sentence_starts[1:]]]] = 1
         doc.from_array(["SENT_START"], flags.astype(np.uint64))
+
+
+def _morph_code(vocab: Vocab, record: Record, features: str) -> int:
+    try:
+        return vocab.morphology.add(features) if features else 0
+    except ValueError:
+        raise CorpusError(
+            f"document {record.id!r} has the features {features!r}. Write them as in Case=Nom|Number=Sing."
+        ) from None
 
 
 def _remember_source(doc: Doc, record: Record, rows: Positions) -> None:

@@ -47,6 +47,8 @@ def from_edges(
         indent=text[: offsets[0]],
     )
     if sentences is not None:
+        if max(sentences, default=0) > len(text):
+            raise ValueError(f"a sentence starts beyond the text's {len(text)} characters")
         record.sentence_starts = sorted({0, *(bisect_left(offsets, at) for at in sentences)} - {len(edges)})
     if spans is not None:
         record.mentions = [
