@@ -14,7 +14,7 @@ _built: list[Callable[[], object]] = []
 def apart(build: Callable[..., Callable[[], object]], *arguments: Any) -> Callable[[], object]:
     """What `build(*arguments)` returns, run in a process of its own.
 
-    Our components tune their process's allocator, which would make a rival beside them faster than it is.
+    Our components tune their process's allocator, and a rival must not gain from that.
     """
     process = ProcessPoolExecutor(1, get_context("spawn"))
     process.submit(_build, build, *arguments).result()
