@@ -1,5 +1,7 @@
 """Random Records, with the kinds of text that break writers."""
 
+import dataclasses
+
 from hypothesis import strategies as st
 
 from nlpfcis.corpus.record import Mention, Record, Relation, flatten
@@ -81,7 +83,9 @@ corpora = st.integers(1, 3).flatmap(
 
 def comparable(record):
     """A Record with each of two ways of saying the same thing made one."""
-    fields = {name: getattr(record, name) for name in record.__slots__ if name != "unread"}
+    fields = {
+        field.name: getattr(record, field.name) for field in dataclasses.fields(record) if field.compare
+    }
     fields |= {"flat": [mention[:3] for mention in record.flat_mentions()], "spacing": record.spacing or None}
     if len(record.tokens) == 1:
         fields["sentence_starts"] = [0]
