@@ -61,8 +61,8 @@ def _attend(
     for own, *parts in zip(
         masks, *(rows[0].split(sizes, dim=1) for rows in (query, key, value)), strict=True
     ):
-        batches = (part.unflatten(1, own.shape).transpose(0, 1) for part in parts)
-        outputs.append(attend(*batches, own[:, None, None]).flatten(end_dim=1))
+        queries, keys, values = (part.unflatten(1, own.shape).transpose(0, 1) for part in parts)
+        outputs.append(attend(queries, keys, values, own[:, None, None]).flatten(end_dim=1))
     return (torch.cat(outputs) if outputs[1:] else outputs[0])[None], None
 
 
