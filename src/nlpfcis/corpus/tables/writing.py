@@ -63,6 +63,7 @@ class Tables:
         sids: list[str] = []
         for sid, (start, end) in zip(record.sentence_ids(), record.sentences(), strict=True):
             sids += [sid] * (end - start)
+        tags_in_pos = _has_tags_in_pos(record)
         columns: dict[str, list[str] | None] = {
             **record.extra,
             "id": [record.id] * (length or 1),
@@ -70,9 +71,9 @@ class Tables:
             "tid": record.token_ids(),
             "token": record.tokens,
             "lemma": record.lemmas,
-            "pos": record.tags if _has_tags_in_pos(record) else record.pos,
-            names.POS: record.pos if _has_tags_in_pos(record) else None,
-            names.TAG: None if _has_tags_in_pos(record) else record.tags,
+            "pos": record.tags if tags_in_pos else record.pos,
+            names.POS: record.pos if tags_in_pos else None,
+            names.TAG: None if tags_in_pos else record.tags,
             names.MORPH: record.morphs,
             names.HEAD: record.heads and list(map(str, record.heads)),  # type: ignore[dict-item]
             names.DEP: record.deps,
