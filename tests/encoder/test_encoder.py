@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import spacy
 import torch
+from safetensors.torch import load_file, save_file
 from spacy.tokens import Doc
 from spacy.training import Example
 from transformers import AutoConfig, AutoModel, AutoTokenizer
@@ -237,7 +238,9 @@ def test_a_companion_follows_every_window_and_must_fit(tiny_bert):
     one, other = network([words, words], [["ada"] * 20, ["bo"] * 20]).chunk(2)
     assert (one != other).any(dim=1).all()
     pair = network.wordpieces.tokenizer.encode("norvex left", "ada")
-    expected = network.transformer(torch.tensor([pair.ids]), token_type_ids=torch.tensor([pair.type_ids]))
+    expected = AutoModel.from_pretrained(tiny_bert)(
+        torch.tensor([pair.ids]), token_type_ids=torch.tensor([pair.type_ids])
+    )
     assert torch.allclose(network([["norvex", "left"]], [["ada"]]), expected[0][0, 1:3], atol=1e-5)
     with pytest.raises(ValueError, match="has 60 wordpieces"):
         network([words], [["ada"] * 60])
@@ -277,6 +280,51 @@ def test_other_architectures_give_their_own_vectors_whatever_the_padding(tiny_be
     ids = AutoTokenizer.from_pretrained(base)("a b c", return_tensors="pt")["input_ids"]
     expected = model(ids).last_hidden_state[0, 1:-1].detach()
     np.testing.assert_allclose(vectors(ready(str(base)), "a b c")[0], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("form", ["with a head", "early names", "shards", "half"])
+def test_a_bert_checkpoint_loads_in_each_form(tiny_bert, form, tmp_path):
+    base = shutil.copytree(tiny_bert, tmp_path / "base")
+    weights = load_file(base / "model.safetensors")
+    (base / "model.safetensors").unlink()
+    if form == "shards":
+        AutoModel.from_pretrained(tiny_bert).save_pretrained(base, max_shard_size="10KB")
+    elif form == "half":
+        save_file({name: own.half() for name, own in weights.items()}, base / "model.safetensors")
+    else:
+        names = {name: f"bert.{name}" for name in weights}
+        if form == "early names":
+            names = {
+                n: n.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta") for n in weights
+            }
+        renamed = {names[name]: own for name, own in weights.items()}
+        save_file({**renamed, "cls.predictions.bias": torch.zeros(3)}, base / "model.safetensors")
+    found, expected = (vectors(ready(str(name)), "a b c")[0] for name in (base, tiny_bert))
+    np.testing.assert_allclose(found, expected, atol=0.01 if form == "half" else 0)
+
+
+def test_a_checkpoint_that_lacks_weights_is_refused(tiny_bert, tmp_path):
+    path = shutil.copytree(tiny_bert, tmp_path / "base") / "model.safetensors"
+    save_file({name: own.clone() for name, own in load_file(path).items() if ".key." not in name}, path)
+    with pytest.raises(OSError, match=r"lacks 2 of its weights, such as .*key"):
+        fetch(str(path.parent))
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta"])
+def test_gradients_are_those_of_transformers(tiny_bert, kind, tmp_path):
+    base = shutil.copytree(tiny_bert, tmp_path / "base")
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = AutoConfig.for_model(kind, vocab_size=200, pad_token_id=0, initializer_range=0.1, **sizes)
+    (model := AutoModel.from_config(config).eval()).save_pretrained(base)
+    ours = EncoderNetwork(fetch(str(base)), window=48, overlap=8, rank=0, precision="fp32")
+    texts = ["a b c", "d e f g h", "i " * 40]
+    ours([text.split() for text in texts]).sin().sum().backward()
+    for text in texts:
+        ids = torch.tensor([ours.wordpieces.tokenizer.encode(text).ids])
+        model(ids).last_hidden_state[0, 1:-1].sin().sum().backward()
+    expected = dict(model.named_parameters())
+    for name, weights in ours.transformer.named_parameters():
+        torch.testing.assert_close(weights.grad, expected[name].grad, atol=1e-3, rtol=1e-3)
 
 
 def test_a_head_may_be_the_first_to_call_and_under_its_own_autocast(tiny_bert):

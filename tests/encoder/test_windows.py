@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlpfcis.encoder.windows import cut_windows, group_passes
+from nlpfcis.encoder.windows import cut_windows, group_passes, share_out
 
 
 @given(st.integers(0, 3000), st.integers(2, 200), st.floats(0, 0.99))
@@ -22,3 +22,12 @@ def test_passes_hold_each_sequence_once_with_little_padding(lengths):
     for padded, members in passes:
         assert padded * len(members) <= 1000
         assert all(lengths[member] <= padded <= lengths[member] * 1.125 + 1 for member in members)
+
+
+@given(st.lists(st.integers(3, 128)), st.integers(1, 8))
+def test_shares_hold_each_pass_once_and_are_even(sizes, threads):
+    shares = [sizes[share] for share in share_out(sizes, pieces=500, threads=threads)]
+    assert [size for share in shares for size in share] == sizes
+    assert all(0 < sum(share) <= max(500 + 128, 64 * threads) for share in shares)
+    if sum(sizes) > 256 * threads:
+        assert len(shares) % threads == 0

@@ -34,14 +34,15 @@ def reuse_freed_memory() -> None:
 def side_by_side(run: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
     """`map`, with one of torch's threads a task. That beats sharing out each small operation among them."""
     threads = torch.get_num_threads()
-    if threads == 1 or len(tasks) < 2 * threads:
+    if len(tasks) < threads:
         yield from map(run, tasks)
         return
     try:
+        # What the caller does with each result must not wake OpenMP's threads, which spin before they sleep.
+        torch.set_num_threads(1)
         with ThreadPoolExecutor(threads, initializer=_use_one_thread) as pool:
             yield from pool.map(run, tasks)
     finally:
-        # Torch also keeps the last number that was set, for threads that start later.
         torch.set_num_threads(threads)
 
 

@@ -72,8 +72,8 @@ class EncoderShim(NetworkShim):
             fingerprint = pretrained.fingerprint(base.model)
             if settings.setdefault("fingerprint", fingerprint) != fingerprint:
                 raise ValueError(
-                    f"The weights of the encoder {base.model.name_or_path!r} differ from those that this "
-                    "pipeline was trained on, so its adapters do not fit. Use the one in its config.cfg."
+                    f"The weights of the encoder {base.model.config.name_or_path!r} differ from those that "
+                    "this pipeline was trained on, so its adapters do not fit. Use the one in its config.cfg."
                 )
         else:
             settings["base"] = pretrained.describe(base)

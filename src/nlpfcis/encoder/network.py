@@ -14,12 +14,13 @@ from ..corpus.grouping import fill
 from ..layers.adapters import AdaptedLinear, replace_modules, sharing_weights
 from ..layers.dropout import Dropout
 from ..layers.quantized import Int8Linear
-from .attention import fuse_projections, use_faster_attention
+from .attention import use_faster_attention
+from .bert import Bert
 from .cpu import side_by_side
-from .passes import Pass, first_position, run_passes
+from .passes import Pass, first_position
 from .precision import Precision, autocast, uses_bf16, uses_int8
 from .pretrained import Pretrained
-from .windows import Window, cut_windows, group_passes, pack_passes
+from .windows import Window, cut_windows, group_passes, pack_passes, share_out
 
 Ints = NDArray[np.int64]
 
@@ -47,8 +48,9 @@ class EncoderNetwork(nn.Module):
             raise ValueError(f"The encoder's overlap must be from 0 to {self.room - 1}, not {overlap}.")
         self.overlap = overlap
         self.precision = precision
-        use_faster_attention(self.transformer)
-        replace_modules(self.transformer, nn.Dropout, lambda _: Dropout())
+        if not self._is_bert:
+            use_faster_attention(self.transformer)
+            replace_modules(self.transformer, nn.Dropout, lambda _: Dropout())
         if rank:
             self.transformer.requires_grad_(False)
             replace_modules(self.transformer, nn.Linear, lambda linear: AdaptedLinear(linear, rank=rank))
@@ -114,6 +116,7 @@ class EncoderNetwork(nn.Module):
         lengths = np.array([len(prefix) + len(s) + len(t) for s, t in zip(sequences, tails, strict=True)])
         device = self.transformer.device
         budget = self.CPU_PASS_PIECES * (1 + self.training) if device.type == "cpu" else self.GPU_PASS_PIECES
+        unpadded = self._is_bert and device.type == "cpu"
 
         def inputs(padded: int, members: list[int]) -> Pass:
             ids, segments = (
@@ -124,33 +127,46 @@ class EncoderNetwork(nn.Module):
                 ids[slot, : lengths[member]] = np.concatenate([prefix, sequences[member], tails[member]])
                 if seconds and self.has_segments:
                     segments[slot, len(prefix) + len(sequences[member]) + len(middle) :] = 1
-            return Pass(*map(self._tensor, (ids, np.arange(padded) < lengths[members, None], segments)))
+            mask = np.arange(padded) < lengths[members, None]
+            # Where sequences are padded to keep batch-mates from mattering, the mask must not come and go.
+            is_full = mask.all() and (self.training or unpadded)
+            return Pass(self._tensor(ids), self._tensor(segments), None if is_full else self._tensor(mask))
 
         if self.training:
             passes = list(pack_passes(lengths.tolist(), pieces=budget))
+            sized = ((own, own.ids.numel()) for own in starmap(inputs, passes))
+            outputs = self._train_on(list(fill(sized, budget * 2 // 3)))
         else:
             longest = self.positions if seconds else self.window
-            passes = list(group_passes(lengths.tolist(), longest=longest, pieces=budget))
-        bundles = list(fill(((own, own.ids.numel()) for own in starmap(inputs, passes)), budget * 2 // 3))
-        outputs = chain.from_iterable((self._train_on if self.training else self._infer)(bundles))
-        yield from zip((members for _, members in passes), outputs, strict=True)
+            # Small passes can be shared out evenly, and cost nothing where they are joined again.
+            pieces = budget // 8 if unpadded else budget
+            passes = list(group_passes(lengths.tolist(), longest=longest, pieces=pieces, unpadded=unpadded))
+            outputs = self._infer(list(starmap(inputs, passes)), budget)
+        yield from zip((members for _, members in passes), chain.from_iterable(outputs), strict=True)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        use_faster_attention(self.transformer)
+        if not self._is_bert:
+            use_faster_attention(self.transformer)
 
     def weights_changed(self) -> None:
         self._for_inference.clear()
 
-    def _infer(self, bundles: list[list[Pass]]) -> Iterator[list[Tensor]]:
+    @property
+    def _is_bert(self) -> bool:
+        return isinstance(self.transformer, Bert)
+
+    def _infer(self, passes: list[Pass], budget: int) -> Iterator[list[Tensor]]:
         merged, device = self._merged(), self.transformer.device
 
-        def run(passes: list[Pass]) -> list[Tensor]:
+        def run(share: slice) -> list[Tensor]:
             # A head may be calling under its own autocast.
             with autocast("fp32", device):
-                return run_passes(merged, passes)
+                return run_passes(merged, passes[share])
 
-        return side_by_side(run, bundles) if device.type == "cpu" else map(run, bundles)
+        threads = torch.get_num_threads() if device.type == "cpu" else 1
+        shares = share_out([own.ids.numel() for own in passes], pieces=budget, threads=threads)
+        return side_by_side(run, shares) if threads > 1 else map(run, shares)
 
     def _train_on(self, bundles: list[list[Pass]]) -> Iterator[list[Tensor]]:
         device = self.transformer.device
@@ -183,7 +199,8 @@ class EncoderNetwork(nn.Module):
             with torch.inference_mode(False), autocast("fp32", self.transformer.device):
                 merged = sharing_weights(self.transformer).eval()
                 replace_modules(merged, AdaptedLinear, AdaptedLinear.merged)
-                fuse_projections(merged)
+                if isinstance(merged, Bert):
+                    merged.fuse_projections()
                 if uses_int8(self.precision, merged.device):
                     replace_modules(merged, nn.Linear, lambda linear: Int8Linear(linear.weight, linear.bias))
                 elif uses_bf16(self.precision, merged.device):
@@ -203,3 +220,15 @@ class EncoderNetwork(nn.Module):
 
     def _tensor(self, array: NDArray) -> Tensor:
         return torch.as_tensor(array, device=self.transformer.device)
+
+
+def run_passes(transformer: Any, passes: Sequence[Pass]) -> list[Tensor]:
+    """Returns (sequences, padded, width) for each."""
+    if isinstance(transformer, Bert):
+        return transformer(passes)
+    outputs = []
+    for ids, segments, mask in passes:
+        # Not every model has segments.
+        extra = {"token_type_ids": segments} if segments.any() else {}
+        outputs.append(transformer(input_ids=ids, attention_mask=mask, **extra).last_hidden_state)
+    return outputs

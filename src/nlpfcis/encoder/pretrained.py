@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,10 +11,12 @@ from typing import Any, NamedTuple
 import torch
 from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
+from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.utils import logging
+from transformers.utils import cached_file, logging
 
+from .bert import Bert, is_bert
 from .wordpieces import Wordpieces
 
 _local_copy: ContextVar[str | None] = ContextVar("local_copy", default=None)
@@ -30,9 +33,7 @@ def fetch(name: str) -> Pretrained:
     try:
         with _quiet():
             tokenizer: Any = AutoTokenizer.from_pretrained(name, **options)
-            model, report = AutoModel.from_pretrained(
-                name, dtype=torch.float32, output_loading_info=True, **options
-            )
+            model, missing = _load(name, options)
     except (OSError, ValueError) as error:
         raise OSError(
             f"Cannot load the encoder {name!r}. Connect to the model hub once, or fetch it elsewhere with "
@@ -40,10 +41,10 @@ def fetch(name: str) -> Pretrained:
             "and pass that folder as --encoder (in Python, as the setting components.encoder.model.name). "
             f"Cause: {str(error).splitlines()[0]}"
         ) from error
-    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+    if missing:
         raise OSError(f"The encoder {name!r} lacks {len(missing)} of its weights, such as {missing[0]}.")
     wordpieces = Wordpieces(tokenizer.backend_tokenizer, unknown=tokenizer.unk_token_id or 0)
-    return Pretrained(_without_pooler(model), wordpieces)
+    return Pretrained(model, wordpieces)
 
 
 @contextmanager
@@ -72,9 +73,12 @@ def describe(base: Pretrained) -> dict[str, Any]:
 def rebuild(description: dict[str, Any]) -> Pretrained:
     """The described model, with its weights still to be loaded."""
     config = AutoConfig.for_model(**json.loads(description["config"]))
-    model = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+    if is_bert(config):
+        model = Bert(config).to_empty(device="cpu")
+    else:
+        model = _without_pooler(AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False))
     wordpieces = Wordpieces(Tokenizer.from_str(description["tokenizer"]), unknown=description["unknown"])
-    return Pretrained(_without_pooler(model), wordpieces)
+    return Pretrained(model, wordpieces)
 
 
 def fingerprint(model: torch.nn.Module) -> str:
@@ -82,6 +86,37 @@ def fingerprint(model: torch.nn.Module) -> str:
     for _, weights in sorted(model.named_parameters()):
         digest.update(weights.detach().cpu().contiguous().numpy().data)
     return digest.hexdigest()
+
+
+def _load(name: str, options: dict[str, Any]) -> tuple[Any, list[str]]:
+    """The model, and the names of the weights that its files lack."""
+    config = AutoConfig.from_pretrained(name, **options)
+    weights = _read_safetensors(name, options["local_files_only"]) if is_bert(config) else None
+    missing: list[str] = []
+    if weights is None:
+        model, report = AutoModel.from_pretrained(
+            name, dtype=torch.float32, output_loading_info=True, **options
+        )
+        missing = sorted(key for key in report["missing_keys"] if not key.startswith("pooler."))
+        if not is_bert(config):
+            return _without_pooler(model), missing
+        weights = model.state_dict()
+    bert = Bert(config)
+    return bert, missing or bert.load_state_dict(weights, strict=False, assign=True).missing_keys
+
+
+def _read_safetensors(name: str, is_cached: bool) -> dict[str, torch.Tensor] | None:
+    """None for a model in shards or in another format, which transformers must read."""
+    try:
+        path = cached_file(name, "model.safetensors", local_files_only=is_cached)
+    except OSError:
+        return None
+    return {_plain_name(key): weights.float() for key, weights in load_file(str(path)).items()}
+
+
+def _plain_name(key: str) -> str:
+    """Checkpoints with a pretraining head have a prefix, and early ones other names in LayerNorm."""
+    return re.sub(r"^(bert|roberta)\.", "", key).replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
 def _is_cached(name: str) -> bool:

@@ -1,11 +1,14 @@
 """Cutting a document's wordpieces into windows, and grouping windows into passes."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 # Starting a pass in training costs about as much as this many pieces of padding.
 PASS_COST = 24
+# Fewer pieces than this are not worth a thread of their own.
+SMALLEST_SHARE = 64
 
 
 class Window(NamedTuple):
@@ -29,14 +32,16 @@ def cut_windows(start: int, end: int, *, size: int, overlap: int) -> list[Window
     return [Window(first, first + length, seams[i], seams[i + 1]) for i, first in enumerate(starts)]
 
 
-def group_passes(lengths: Sequence[int], *, longest: int, pieces: int) -> Iterator[tuple[int, list[int]]]:
+def group_passes(
+    lengths: Sequence[int], *, longest: int, pieces: int, unpadded: bool = False
+) -> Iterator[tuple[int, list[int]]]:
     """The padded length and the members of each pass of about `pieces`.
 
     Padding depends on a sequence's own length alone, so its batch-mates cannot change its result.
     """
     groups: dict[int, list[int]] = {}
     for index, length in enumerate(lengths):
-        step = 1 << max(1, length.bit_length() - 4)
+        step = 1 if unpadded else 1 << max(1, length.bit_length() - 4)
         groups.setdefault(min(-(-length // step) * step, longest), []).append(index)
     for padded, members in groups.items():
         count = max(1, pieces // padded)
@@ -53,3 +58,12 @@ def pack_passes(lengths: Sequence[int], *, pieces: int) -> Iterator[tuple[int, l
         count = sum(total <= PASS_COST for total in waste)
         yield padded, order[:count]
         order = order[count:]
+
+
+def share_out(sizes: Sequence[int], *, pieces: int, threads: int) -> list[slice]:
+    """Runs of passes, of about `pieces` at most, and so many and so even that the threads end together."""
+    total = sum(sizes)
+    count = -(-total // (pieces * threads)) * threads if total >= threads * SMALLEST_SHARE else 1
+    middles = [end - size / 2 for size, end in zip(sizes, accumulate(sizes), strict=True)]
+    bounds = sorted({bisect_left(middles, total * index / count) for index in range(count + 1)})
+    return [slice(*ends) for ends in pairwise(bounds)]

@@ -15,8 +15,8 @@ def span_rows(spans: Tensor) -> tuple[Tensor, Tensor]:
 
 def span_means(tokens: Tensor, spans: Tensor) -> Tensor:
     """tokens: (n, width); spans: (k, 2), start and exclusive end. Returns (k, width)."""
-    owner, rows = span_rows(spans)
-    return group_means(tokens.index_select(0, rows), owner, len(spans))
+    lengths = spans[:, 1] - spans[:, 0]
+    return nn.functional.embedding_bag(span_rows(spans)[1], tokens.float(), lengths.cumsum(0) - lengths)
 
 
 def group_means(rows: Tensor, groups: Tensor, count: int) -> Tensor:

@@ -68,7 +68,7 @@ class MaskedLm(TextTask[bool, dict[str, float]]):
             transformer = self.encoder.transformer
             pieces, embedding_width = transformer.get_input_embeddings().weight.shape
             self.build_network(pieces=pieces, embedding_width=embedding_width)
-            self.network.copy_pretrained(transformer.name_or_path)
+            self.network.copy_pretrained(transformer.config.name_or_path)
 
     def target(self, example: Example, text: Text) -> bool | None:
         return self.applies_to(example.predicted) or None

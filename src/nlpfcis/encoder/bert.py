@@ -1,0 +1,145 @@
+"""BERT and RoBERTa (Devlin et al., 2019; Liu et al., 2019), for sequences laid end to end.
+
+Only attention needs to know where a sequence ends, so texts of many lengths cost one call to each layer.
+Loading this also spares the second that it takes to import transformers' models. The weights have the names
+that they have there.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ..layers.dropout import Dropout
+from .attention import attend
+from .passes import Pass, first_position
+
+
+def is_bert(config: Any) -> bool:
+    return (
+        config.model_type in ("bert", "roberta", "xlm-roberta")
+        and config.hidden_act == "gelu"
+        and getattr(config, "position_embedding_type", "absolute") == "absolute"
+        and not config.is_decoder
+    )
+
+
+class Bert(nn.Module):
+    def __init__(self, config: Any) -> None:
+        """The weights have no values until they are loaded."""
+        super().__init__()
+        self.config = config
+        with torch.device("meta"):
+            self.embeddings = Embeddings(config)
+            self.layers = [Layer(config) for _ in range(config.num_hidden_layers)]
+        self.encoder = nn.ModuleDict({"layer": nn.ModuleList(self.layers)})
+
+    @property
+    def device(self) -> torch.device:
+        return self.embeddings.word_embeddings.weight.device
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.embeddings.word_embeddings
+
+    def forward(self, passes: Sequence[Pass]) -> list[Tensor]:
+        """Returns (sequences, padded, width) for each."""
+        first = first_position(self)
+        columns = [
+            (
+                own.ids,
+                own.segments,
+                torch.arange(own.ids.shape[1], device=self.device).expand_as(own.ids) + first,
+            )
+            for own in passes
+        ]
+        inputs = torch.cat([torch.stack(own).flatten(1) for own in columns], dim=1)
+        hidden = self.embeddings(*nn.functional.pad(inputs, (0, _filler(inputs.shape[1]))))
+        for layer in self.layers:
+            hidden = layer(hidden, passes)
+        return _by_pass(hidden, passes)[0]
+
+    def fuse_projections(self) -> None:
+        """Make queries, keys and values in one product, whose input is quantized once."""
+        for layer in self.layers:
+            projections = layer.attention["self"]
+            first, *_ = parts = list(projections.values())
+            first.weight.data = torch.cat([part.weight for part in parts])
+            first.bias.data = torch.cat([part.bias for part in parts])
+            del projections["key"], projections["value"]
+
+
+class Embeddings(nn.Module):
+    def __init__(self, config: Any) -> None:
+        super().__init__()
+
+        def table(rows: int, padding: int | None = None) -> nn.Embedding:
+            empty = torch.empty(rows, config.hidden_size)
+            return nn.Embedding.from_pretrained(empty, freeze=False, padding_idx=padding)
+
+        self.padding_idx = -1 if config.model_type == "bert" else config.pad_token_id
+        self.word_embeddings = table(config.vocab_size, config.pad_token_id)
+        self.position_embeddings = table(config.max_position_embeddings)
+        self.token_type_embeddings = table(config.type_vocab_size)
+        self.LayerNorm = nn.LayerNorm(config.hidden_size, config.layer_norm_eps)
+        self.dropout = Dropout()
+
+    def forward(self, ids: Tensor, segments: Tensor, positions: Tensor) -> Tensor:
+        """(n,) each. Returns (n, width)."""
+        total = self.word_embeddings(ids) + self.token_type_embeddings(segments)
+        return self.dropout(self.LayerNorm(total + self.position_embeddings(positions)))
+
+
+class Layer(nn.Module):
+    def __init__(self, config: Any) -> None:
+        super().__init__()
+        width, inner = config.hidden_size, config.intermediate_size
+        self.heads = config.num_attention_heads
+        projections = nn.ModuleDict({name: nn.Linear(width, width) for name in ("query", "key", "value")})
+        self.attention: Any = nn.ModuleDict({"self": projections, "output": Residual(width, config)})
+        self.intermediate = nn.ModuleDict({"dense": nn.Linear(width, inner)})
+        self.output = Residual(inner, config)
+
+    def forward(self, hidden: Tensor, passes: Sequence[Pass]) -> Tensor:
+        """hidden: (n, width), the passes' pieces and then filler. Returns the same shape."""
+        hidden = self.attention["output"](self._attend(hidden, passes), hidden)
+        inner = self.intermediate["dense"](hidden)
+        return self.output(
+            nn.functional.gelu(inner) if inner.requires_grad else torch.ops.aten.gelu_(inner), hidden
+        )
+
+    def _attend(self, hidden: Tensor, passes: Sequence[Pass]) -> Tensor:
+        projected = [linear(hidden) for linear in self.attention["self"].values()]
+        roles = projected if projected[1:] else projected[0].chunk(3, dim=1)
+        (queries, filler), (keys, _), (values, _) = (
+            _by_pass(rows.unflatten(1, (self.heads, -1)), passes) for rows in roles
+        )
+        outputs = []
+        for own, *parts in zip(passes, queries, keys, values, strict=True):
+            mask = None if own.mask is None else own.mask[:, None, None]
+            outputs.append(attend(*(part.transpose(1, 2) for part in parts), mask=mask).flatten(end_dim=1))
+        return torch.cat([*outputs, filler]).flatten(1)
+
+
+class Residual(nn.Module):
+    def __init__(self, inputs: int, config: Any) -> None:
+        super().__init__()
+        self.dense = nn.Linear(inputs, config.hidden_size)
+        self.dropout = Dropout()
+        self.LayerNorm = nn.LayerNorm(config.hidden_size, config.layer_norm_eps)
+
+    def forward(self, update: Tensor, hidden: Tensor) -> Tensor:
+        """update: (n, inputs); hidden: (n, width). Returns (n, width)."""
+        return self.LayerNorm(self.dropout(self.dense(update)) + hidden)
+
+
+def _by_pass(rows: Tensor, passes: Sequence[Pass]) -> tuple[list[Tensor], Tensor]:
+    """rows: (n, ...). Returns (sequences, padded, ...) for each pass, and the filler that is left over."""
+    sizes = [own.ids.numel() for own in passes]
+    *parts, filler = rows.split([*sizes, len(rows) - sum(sizes)])
+    return [part.unflatten(0, own.ids.shape) for part, own in zip(parts, passes, strict=True)], filler
+
+
+def _filler(rows: int) -> int:
+    """oneDNN compiles a kernel for each number of rows, and keeps it. Filler makes those numbers few."""
+    return -rows % (1 << max(2, rows.bit_length() - 5))
