@@ -1,5 +1,6 @@
 """Where tasks run on this machine."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -54,7 +55,9 @@ class LocalPool:
             except BrokenProcessPool:
                 del self._latest[executor]
                 executor.shutdown()
-        executor = ProcessPoolExecutor(1, self._context, _prepare, (self._threads, self._lifeline))
+        executor = ProcessPoolExecutor(
+            1, self._context, _prepare, (self._threads, gc.get_threshold(), self._lifeline)
+        )
         self._latest[executor] = executor.submit(call)
         return self._latest[executor]
 
@@ -67,7 +70,9 @@ class LocalPool:
             executor.shutdown()
 
 
-def _prepare(threads: int, lifeline: Connection) -> None:
+def _prepare(threads: int, gc_threshold: tuple[int, int, int], lifeline: Connection) -> None:
+    # The command searches for cycles less often than Python would, and so should its workers.
+    gc.set_threshold(*gc_threshold)
     # Ctrl-C reaches every process, and the command decides what follows.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for name in _THREAD_VARIABLES:
