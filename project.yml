@@ -155,7 +155,7 @@ assets:
 
 workflows:
   en: [en-convert, en-train-broad, en-train-dense, en-collages, en-train-collages, en-papers, en-train-papers, en-train-heads, en-package, en-evaluate]
-  docred: [docred-convert, docred-train, docred-evaluate]
+  docred: [docred-convert, docred-train, docred-train-again, docred-evaluate]
   gcn: [docred-convert, gcn-train, gcn-evaluate]
   bc5cdr: [bc5cdr-train]
   ccks2019: [ccks2019-convert, ccks2019-train, ccks2019-evaluate, ccks2019-package]
@@ -261,10 +261,18 @@ commands:
     deps: [configs/docred.cfg, corpus/en/docred.tsv]
     outputs: [training/docred/model-last]
 
+  - name: docred-train-again
+    help: Train for one more cycle, and average the weights at the ends of the two.
+    script:
+      - python -m spacy train configs/docred-again.cfg --output training/docred-again --gpu-id ${vars.gpu}
+      - python scripts/average_weights.py training/docred/model-last training/docred-again/model-last training/docred-averaged --share 0.7
+    deps: [configs/docred-again.cfg, corpus/en/docred.tsv, training/docred/model-last]
+    outputs: [training/docred-averaged]
+
   - name: docred-evaluate
     help: Score it on the dev documents.
     script:
-      - nlpfcis evaluate corpus/en/docred-dev.tsv --model training/docred/model-last --given entities --train corpus/en/docred.tsv --json metrics/docred.json
+      - nlpfcis evaluate corpus/en/docred-dev.tsv --model training/docred-averaged --given entities --train corpus/en/docred.tsv --json metrics/docred.json
     no_skip: true
 
   - name: gcn-train
@@ -439,11 +447,11 @@ commands:
     help: Print the ratios of docs/performance.md. Run nothing else meanwhile.
     script:
       - python scripts/check_assets.py "${vars.data}" cluener ud-en-ewt
-      - python benchmarks/entities.py training/benchmarks/en-mrc_ner/model-best corpus/en/redocred-dev.tsv --peers
-      - python benchmarks/entities.py training/benchmarks/en-radical_ner/model-best corpus/en/redocred-dev.tsv
-      - python benchmarks/entities.py training/benchmarks/zh-mrc_ner/model-best corpus/ecommerce/dev.txt.tsv --words 4000 --rounds 1
-      - python benchmarks/entities.py training/benchmarks/zh-radical_ner/model-best corpus/ccks2019/dev.tsv --words 4000 --rounds 1
-      - python benchmarks/entities.py nlpfcis corpus/en/redocred-dev.tsv --calls
+      - python benchmarks/entities.py training/benchmarks/en-mrc_ner/model-best corpus/en/docred.tsv --peers
+      - python benchmarks/entities.py training/benchmarks/en-radical_ner/model-best corpus/en/docred.tsv
+      - python benchmarks/entities.py training/benchmarks/zh-mrc_ner/model-best corpus/ecommerce/dev.txt.tsv --words 4000 --rounds 2
+      - python benchmarks/entities.py training/benchmarks/zh-radical_ner/model-best corpus/ccks2019/dev.tsv --words 4000 --rounds 2
+      - python benchmarks/entities.py nlpfcis corpus/en/docred.tsv --calls
       - python benchmarks/chart.py corpus/en/redocred-dev.tsv metrics/chart.png "mrc_ner=training/benchmarks/en-mrc_ner/model-best" "radical_ner=training/benchmarks/en-radical_ner/model-best" "stock transformer + ner=training/benchmarks/en-stock" "spaCy's CNN + ner=training/benchmarks/en-cnn"
       - python benchmarks/questions.py "${vars.data}/cluener/dev.json"
       - python benchmarks/sizes.py corpus/en/redocred-train.tsv

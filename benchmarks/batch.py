@@ -25,7 +25,7 @@ app = typer.Typer(help="TABLES are six-column tables, whose tokens are cut into 
 
 
 @app.command()
-def convert(tables: list[Path], tokens: int = 6_000_000, rounds: int = 1, to: str = "jsonl") -> None:
+def convert(tables: list[Path], tokens: int = 6_000_000, rounds: int = 3, to: str = "jsonl") -> None:
     """Two workers against one, on a folder and on one table."""
     with TemporaryDirectory() as name:
         folder = Path(name)

@@ -1,4 +1,4 @@
-"""Damaged files for every reader. `python tests/fuzzing.py FOLDER SECONDS` runs them under atheris."""
+"""Damaged files for every reader. `python tests/fuzzing.py FOLDER SECONDS [FORMAT...]` uses atheris."""
 
 import gzip
 import io
@@ -162,7 +162,7 @@ def check(seed, content, choice):
         write_records(records, seed.main.parent.parent / "out" / f"a{WRITABLE[format]}", format)
 
 
-def main(folder, seconds):
+def main(folder, seconds, formats):
     """Prints each new fault, keeps its input in the folder, and goes on."""
     import atheris
 
@@ -171,7 +171,7 @@ def main(folder, seconds):
 
         for name in set(READABLE) - {"spacy"}:
             module(name)
-    seeds, seen = make_seeds(folder), set()
+    seeds, seen = [seed for seed in make_seeds(folder) if not formats or seed.format in formats], set()
     (folder / "inputs").mkdir(exist_ok=True)
     for number, seed in enumerate(seeds):
         (folder / "inputs" / str(number)).write_bytes(bytes([number, number]) + seed.content())
@@ -216,4 +216,4 @@ def main(folder, seconds):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]), sys.argv[2], sys.argv[3:])

@@ -204,7 +204,11 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
         texts = [Text(doc, xp2torch(vectors[doc]) if doc in vectors else None) for doc in needed]
         if network.training:
             network.eval()
-        with self._encoder_for(needed, is_train=False), torch.inference_mode(), self._autocast():
+        with (
+            self._encoder_for(needed, is_train=False),
+            torch.inference_mode(),
+            self._autocast(is_train=False),
+        ):
             predictions = dict(zip(needed, self.decode(texts), strict=True))
         return [predictions.get(doc) for doc in docs]
 
@@ -263,7 +267,7 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
         if not texts:
             return 0.0
         set_dropout(self.network.train(), self.model.attrs["dropout_rate"])
-        with self._autocast():
+        with self._autocast(is_train=True):
             loss = self.loss(texts, targets) * self.loss_weight / len(examples)
         if loss.requires_grad:
             loss.backward()
@@ -280,5 +284,9 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
     def _sample(self) -> list[Doc]:
         return [Doc(self.vocab, words=["sample"])]
 
-    def _autocast(self) -> torch.autocast:
-        return autocast(self._shim.precision, self._shim.device)
+    def _autocast(self, *, is_train: bool) -> torch.autocast:
+        precision, device = self._shim.precision, self._shim.device
+        # On a CPU each new shape in bf16 is compiled and kept, which costs a head more than it gains.
+        return autocast(
+            "fp32" if precision == "auto" and device.type == "cpu" and not is_train else precision, device
+        )

@@ -117,7 +117,8 @@ class Layer(nn.Module):
         outputs = []
         for own, *parts in zip(passes, queries, keys, values, strict=True):
             mask = None if own.mask is None else own.mask[:, None, None]
-            outputs.append(attend(*(part.transpose(1, 2) for part in parts), mask=mask).flatten(end_dim=1))
+            query, key, value = (part.transpose(1, 2) for part in parts)
+            outputs.append(attend(query, key, value, mask).flatten(end_dim=1))
         return torch.cat([*outputs, filler]).flatten(1)
 
 

@@ -161,7 +161,7 @@ class EncoderNetwork(nn.Module):
 
         def run(share: slice) -> list[Tensor]:
             # A head may be calling under its own autocast.
-            with autocast("fp32", device):
+            with autocast("fp32" if uses_int8(self.precision, device) else self.precision, device):
                 return run_passes(merged, passes[share])
 
         threads = torch.get_num_threads() if device.type == "cpu" else 1
@@ -204,7 +204,8 @@ class EncoderNetwork(nn.Module):
                 if uses_int8(self.precision, merged.device):
                     replace_modules(merged, nn.Linear, lambda linear: Int8Linear(linear.weight, linear.bias))
                 elif uses_bf16(self.precision, merged.device):
-                    merged.bfloat16()
+                    # The sums between the layers stay in fp32, where rounding would add up.
+                    replace_modules(merged, nn.Linear, nn.Linear.bfloat16)
                 self._for_inference.append(merged)
         return self._for_inference[0]
 
