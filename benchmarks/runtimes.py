@@ -30,7 +30,7 @@ def main(text: Path, rounds: int = 15) -> None:
         ids = np.array([[*network.wordpieces.prefix, *own, *network.wordpieces.suffix] for own in sequences])
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         runs = {
-            "nlpfcis": lambda sequences=sequences: next(network.encode(sequences))[1],
+            "nlpfcis": lambda sequences=sequences: torch.cat([own for _, own in network.encode(sequences)]),
             "ONNX Runtime": lambda inputs=inputs: torch.tensor(quantized.run(None, inputs)[0]),
         }
         report(f"{count} x {length} wordpieces", race(runs, rounds))

@@ -310,6 +310,13 @@ def test_a_checkpoint_that_lacks_weights_is_refused(tiny_bert, tmp_path):
         fetch(str(path.parent))
 
 
+def test_a_damaged_checkpoint_is_named(tiny_bert, tmp_path):
+    path = shutil.copytree(tiny_bert, tmp_path / "base") / "model.safetensors"
+    path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(OSError, match=r"base' are damaged"):
+        fetch(str(path.parent))
+
+
 @pytest.mark.parametrize("kind", ["bert", "roberta"])
 def test_gradients_are_those_of_transformers(tiny_bert, kind, tmp_path):
     base = shutil.copytree(tiny_bert, tmp_path / "base")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import count
 
-from ..corpus.record import Mention
+from ..corpus.record import GENERIC, Mention
 
 
 def link_mentions(mentions: list[Mention], links: Iterable[tuple[int, int]]) -> list[Mention]:
@@ -24,3 +24,8 @@ def link_mentions(mentions: list[Mention], links: Iterable[tuple[int, int]]) -> 
         if root not in ids:
             ids[root] = next(fresh)
     return [mention._replace(entity=ids[root]) for mention, root in zip(mentions, roots, strict=True)]
+
+
+def is_predicted_generic(mention: Mention) -> bool:
+    """Such as "the model", which names nothing by itself. A user's own mentions have no score."""
+    return mention.label == GENERIC and mention.score is not None

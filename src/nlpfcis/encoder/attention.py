@@ -48,6 +48,7 @@ def _attend_if_plain(
     mask: Tensor | None,
     **options: Any,
 ) -> tuple[Tensor, None]:
-    if key.shape != query.shape or getattr(module, "is_causal", True):
+    is_causal = options.get("is_causal") or getattr(module, "is_causal", True)
+    if key.shape != query.shape or is_causal or options.get("position_bias") is not None:
         return stock(module, query, key, value, mask, **options)
     return attend(query, key, value, mask, options.get("scaling")).contiguous(), None

@@ -15,13 +15,17 @@ from ..layers.dropout import Dropout
 from .attention import attend
 from .passes import Pass, first_position
 
+ROLES = ("query", "key", "value")
+
 
 def is_bert(config: Any) -> bool:
     return (
         config.model_type in ("bert", "roberta", "xlm-roberta")
         and config.hidden_act == "gelu"
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
+        and not config.hidden_size % config.num_attention_heads
         and not config.is_decoder
+        and not getattr(config, "quantization_config", None)
     )
 
 
@@ -63,10 +67,10 @@ class Bert(nn.Module):
         """Make queries, keys and values in one product, whose input is quantized once."""
         for layer in self.layers:
             projections = layer.attention["self"]
-            first, *_ = parts = list(projections.values())
-            first.weight.data = torch.cat([part.weight for part in parts])
-            first.bias.data = torch.cat([part.bias for part in parts])
-            del projections["key"], projections["value"]
+            parts = [projections.pop(name) for name in ROLES]
+            projections["fused"] = fused = parts[0]
+            fused.weight.data = torch.cat([part.weight for part in parts])
+            fused.bias.data = torch.cat([part.bias for part in parts])
 
 
 class Embeddings(nn.Module):
@@ -77,6 +81,7 @@ class Embeddings(nn.Module):
             empty = torch.empty(rows, config.hidden_size)
             return nn.Embedding.from_pretrained(empty, freeze=False, padding_idx=padding)
 
+        # Positions begin after it: see `first_position`.
         self.padding_idx = -1 if config.model_type == "bert" else config.pad_token_id
         self.word_embeddings = table(config.vocab_size, config.pad_token_id)
         self.position_embeddings = table(config.max_position_embeddings)
@@ -95,7 +100,7 @@ class Layer(nn.Module):
         super().__init__()
         width, inner = config.hidden_size, config.intermediate_size
         self.heads = config.num_attention_heads
-        projections = nn.ModuleDict({name: nn.Linear(width, width) for name in ("query", "key", "value")})
+        projections = nn.ModuleDict({name: nn.Linear(width, width) for name in ROLES})
         self.attention: Any = nn.ModuleDict({"self": projections, "output": Residual(width, config)})
         self.intermediate = nn.ModuleDict({"dense": nn.Linear(width, inner)})
         self.output = Residual(inner, config)
@@ -109,8 +114,11 @@ class Layer(nn.Module):
         )
 
     def _attend(self, hidden: Tensor, passes: Sequence[Pass]) -> Tensor:
-        projected = [linear(hidden) for linear in self.attention["self"].values()]
-        roles = projected if projected[1:] else projected[0].chunk(3, dim=1)
+        projections = self.attention["self"]
+        if "fused" in projections:
+            roles = projections["fused"](hidden).chunk(3, dim=1)
+        else:
+            roles = [projections[name](hidden) for name in ROLES]
         (queries, filler), (keys, _), (values, _) = (
             _by_pass(rows.unflatten(1, (self.heads, -1)), passes) for rows in roles
         )
@@ -119,6 +127,7 @@ class Layer(nn.Module):
             mask = None if own.mask is None else own.mask[:, None, None]
             query, key, value = (part.transpose(1, 2) for part in parts)
             outputs.append(attend(query, key, value, mask).flatten(end_dim=1))
+        # Nothing reads the filler's rows, so its queries can stand for its outputs.
         return torch.cat([*outputs, filler]).flatten(1)
 
 

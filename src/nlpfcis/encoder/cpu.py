@@ -6,12 +6,16 @@ import platform
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from threading import Thread
 from typing import TypeVar
 
 import torch
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+# The tasks a thread whose results are held at once.
+WAVE = 16
 
 
 def use_one_thread_after_fork() -> None:
@@ -32,21 +36,24 @@ def reuse_freed_memory() -> None:
 
 
 def side_by_side(run: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
-    """`map`, with one of torch's threads a task. That beats sharing out each small operation among them."""
+    """`map`, with one of torch's threads a task. That beats sharing out each small operation among them.
+
+    Results come in waves, as the caller's own operations would wake OpenMP's threads to spin beside ours.
+    """
     threads = torch.get_num_threads()
-    if len(tasks) < threads:
-        yield from map(run, tasks)
-        return
-    try:
-        # What the caller does with each result must not wake OpenMP's threads, which spin before they sleep.
+    for start in range(0, len(tasks), WAVE * threads):
+        wave = tasks[start : start + WAVE * threads]
+        yield from _in_threads(run, wave, threads) if 1 < threads <= len(wave) else map(run, wave)
+
+
+def _in_threads(run: Callable[[Task], Result], tasks: Sequence[Task], threads: int) -> list[Result]:
+    def use_one_thread() -> None:
+        # Asking first stops torch from setting its own number at the thread's first operation.
+        torch.get_num_threads()
         torch.set_num_threads(1)
-        with ThreadPoolExecutor(threads, initializer=_use_one_thread) as pool:
-            yield from pool.map(run, tasks)
-    finally:
-        torch.set_num_threads(threads)
+        # Torch also keeps the last number that was set, for any thread that starts later.
+        (other := Thread(target=torch.set_num_threads, args=[threads])).start()
+        other.join()
 
-
-def _use_one_thread() -> None:
-    # Asking first stops torch from setting its own number at the thread's first operation.
-    torch.get_num_threads()
-    torch.set_num_threads(1)
+    with ThreadPoolExecutor(threads, initializer=use_one_thread) as pool:
+        return list(pool.map(run, tasks))

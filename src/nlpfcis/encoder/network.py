@@ -166,7 +166,7 @@ class EncoderNetwork(nn.Module):
 
         threads = torch.get_num_threads() if device.type == "cpu" else 1
         shares = share_out([own.ids.numel() for own in passes], pieces=budget, threads=threads)
-        return side_by_side(run, shares) if threads > 1 else map(run, shares)
+        return side_by_side(run, shares) if device.type == "cpu" else map(run, shares)
 
     def _train_on(self, bundles: list[list[Pass]]) -> Iterator[list[Tensor]]:
         device = self.transformer.device

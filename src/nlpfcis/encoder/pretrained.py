@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import torch
 from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, AutoTokenizer
@@ -40,6 +41,11 @@ def fetch(name: str) -> Pretrained:
             f"""`hf download {name} --include "*.json" --include model.safetensors --local-dir FOLDER` """
             "and pass that folder as --encoder (in Python, as the setting components.encoder.model.name). "
             f"Cause: {str(error).splitlines()[0]}"
+        ) from error
+    except (SafetensorError, RuntimeError) as error:
+        cause = " ".join(line.strip() for line in str(error).splitlines()[:2])
+        raise OSError(
+            f"The weights of the encoder {name!r} are damaged or do not fit its config. {cause}"
         ) from error
     if missing:
         raise OSError(f"The encoder {name!r} lacks {len(missing)} of its weights, such as {missing[0]}.")
@@ -102,7 +108,8 @@ def _load(name: str, options: dict[str, Any]) -> tuple[Any, list[str]]:
             return _without_pooler(model), missing
         weights = model.state_dict()
     bert = Bert(config)
-    return bert, missing or bert.load_state_dict(weights, strict=False, assign=True).missing_keys
+    loaded = bert.load_state_dict(weights, strict=False, assign=True)
+    return bert, missing or loaded.missing_keys
 
 
 def _read_safetensors(name: str, is_cached: bool) -> dict[str, torch.Tensor] | None:

@@ -15,10 +15,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ...annotations import get_mentions, get_relations, is_given, sentence_starts, set_mentions, set_relations
 from ...corpus.grouping import fill
-from ...corpus.record import GENERIC, Mention, Relation, group_by_entity
+from ...corpus.record import Mention, Relation, group_by_entity
 from ...encoder.listeners import Tok2Vec
 from ..base import DEFAULT_TOK2VEC, SCORE_DIGITS, Scorer, TorchPipe
-from ..entity_ids import link_mentions
+from ..entity_ids import is_predicted_generic, link_mentions
 from ..text import Text, gold_mentions, gold_sentences, in_order, is_known, type_indices
 from .model import PassageScores
 from .passages import Document, Passage, cut_passages
@@ -223,7 +223,7 @@ class DocRelations(TorchPipe[Gold, Found]):
         """In an abstract "the model" is one thing. In a whole paper it could be any of a dozen."""
         if len(text) <= self.nameless_words or is_given(text.doc, "mentions"):
             return True
-        return any(m.label != GENERIC or m.score is None for m in entity)
+        return not all(map(is_predicted_generic, entity))
 
     def _read_off(
         self, passage: Passage, scores: PassageScores

@@ -17,7 +17,7 @@ from ...annotations import COREFERENCE, get_mentions, is_given, set_mentions
 from ...corpus.record import GENERIC, Mention, group_by_entity
 from ...encoder.listeners import Tok2Vec
 from ..base import DEFAULT_TOK2VEC, Scorer, TorchPipe
-from ..entity_ids import link_mentions
+from ..entity_ids import is_predicted_generic, link_mentions
 from ..text import Ints, Text, Words, gold_mentions, in_order, is_known, type_indices
 from .candidates import ABBREVIATES, SAME_NAME, find_candidates
 
@@ -189,6 +189,6 @@ def _without_stray_pronouns(mentions: list[Mention], doc: Doc) -> list[Mention]:
     kept = {
         m.entity
         for m in mentions
-        if m.label != GENERIC or m.score is None or doc[m.start : m.end].text.lower() not in PRONOUNS
+        if not is_predicted_generic(m) or doc[m.start : m.end].text.lower() not in PRONOUNS
     }
     return [mention for mention in mentions if mention.entity in kept]
