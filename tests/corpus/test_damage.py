@@ -73,3 +73,9 @@ def test_features_that_spacy_cannot_hold_are_named(tmp_path):
     path = saved(tmp_path, "a.jsonl", '{"tokens": ["a"], "columns": {"morphs": ["A}b"]}}')
     with pytest.raises(CorpusError, match="has the features 'A}b'"):
         list(nlpfcis.read(path, Vocab()))
+
+
+def test_a_category_too_large_for_a_docbin_is_kept(tmp_path):
+    path = saved(tmp_path, "a.jsonl", f'{{"tokens": ["a"], "cats": {{"c": {10**30}}}}}')
+    nlpfcis.write(nlpfcis.read(path, Vocab()), tmp_path / "a.spacy")
+    assert read(tmp_path / "a.spacy")[0].meta == {"cats": {"c": 10**30}}

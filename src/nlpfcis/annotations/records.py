@@ -148,7 +148,12 @@ def _remember_source(doc: Doc, record: Record, rows: Positions) -> None:
 
 
 def _are_categories(value: object) -> bool:
-    return isinstance(value, dict) and bool(value) and all(isinstance(v, int | float) for v in value.values())
+    return isinstance(value, dict) and bool(value) and all(map(_is_score, value.values()))
+
+
+def _is_score(value: object) -> bool:
+    """A larger integer would not come back from a float."""
+    return isinstance(value, float) or (isinstance(value, int) and abs(value) <= 2**53)
 
 
 def _recall_source(doc: Doc, record: Record, offsets: Positions) -> None:
