@@ -20,7 +20,7 @@ TREEBANK_ESCAPES = {
 class Wordpieces:
     """Splits words one by one, so that no piece spans two tokens and each word is split only once."""
 
-    CACHE_SIZE = 200_000
+    CACHE_SIZE = 50_000
 
     def __init__(self, tokenizer: Tokenizer, *, unknown: int) -> None:
         tokenizer.no_truncation()

@@ -52,7 +52,8 @@ def derive(word: str, target: str) -> Script:
 class ScriptIndex:
     """Finds the scripts that fit a word."""
 
-    CACHE_SIZE = 200_000
+    # A word takes over a kilobyte.
+    CACHE_SIZE = 20_000
 
     def __init__(self, scripts: Sequence[Script]) -> None:
         self.scripts = scripts
