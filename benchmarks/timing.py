@@ -2,6 +2,7 @@
 
 import gc
 import time
+import weakref
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -18,7 +19,13 @@ def apart(build: Callable[..., Callable[[], object]], *arguments: Any) -> Callab
     """
     process = ProcessPoolExecutor(1, get_context("spawn"))
     process.submit(_build, build, *arguments).result()
-    return lambda: process.submit(_run).result()
+
+    def run() -> None:
+        process.submit(_run).result()
+
+    # A pool that is merely dropped may still be closing when Python exits, which then prints a traceback.
+    weakref.finalize(run, process.shutdown)
+    return run
 
 
 def _build(build: Callable[..., Callable[[], object]], *arguments: Any) -> None:
