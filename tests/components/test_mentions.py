@@ -18,6 +18,7 @@ from nlpfcis.annotations import set_known_labels
 from nlpfcis.annotations.characters import CharacterTokenizer
 from nlpfcis.components.mentions.lexicon import Lexicon
 from nlpfcis.components.mentions.radicals import find_parts
+from nlpfcis.components.radical_ner.pipe import RadicalNer
 from nlpfcis.corpus.dictionary import Term
 from nlpfcis.layers.recurrent import BiLSTM
 from nlpfcis.training.optimizer import create_adamw
@@ -58,6 +59,18 @@ def overfitted(request, tiny_bert):
     nlp = pipeline(tiny_bert, request.param)
     toy.train(nlp, steps=250 if request.param == "joint" else 80)
     return nlp
+
+
+def test_two_threads_find_what_one_finds(overfitted, monkeypatch):
+    monkeypatch.setattr(RadicalNer, "CHUNK", 256)
+    texts = [" ".join([text] * count) for text in toy.TEXTS for count in (1, 20)]
+    expected = list(map(mentions, overfitted.pipe(texts)))
+    torch.set_num_threads(2)
+    try:
+        assert list(map(mentions, overfitted.pipe(texts))) == expected
+    finally:
+        torch.set_num_threads(1)
+    assert any(expected)
 
 
 def test_learns_the_corpus_and_survives_saving(overfitted, tmp_path):

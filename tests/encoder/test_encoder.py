@@ -282,6 +282,18 @@ def test_other_architectures_give_their_own_vectors_whatever_the_padding(tiny_be
     np.testing.assert_allclose(vectors(ready(str(base)), "a b c")[0], expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("kind", ["bert", "albert", "deberta", "deberta-v2"])
+@pytest.mark.parametrize("precision", ["bf16", "int8"])
+def test_other_architectures_learn_and_annotate_in_low_precision(tiny_bert, kind, precision, tmp_path):
+    base = shutil.copytree(tiny_bert, tmp_path / "base")
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+    AutoModel.from_config(AutoConfig.for_model(kind, vocab_size=200, **sizes)).save_pretrained(base)
+    exact, nlp = ready(str(base)), ready(str(base), precision=precision)
+    np.testing.assert_allclose(vectors(nlp, "a b c")[0], vectors(exact, "a b c")[0], atol=0.05)
+    network(nlp).train()([["a", "b", "c"]])[:, 0].sum().backward()
+    assert any(own.grad is not None and own.grad.any() for own in network(nlp).parameters())
+
+
 @pytest.mark.parametrize("form", ["with a head", "early names", "shards", "half"])
 def test_a_bert_checkpoint_loads_in_each_form(tiny_bert, form, tmp_path):
     base = shutil.copytree(tiny_bert, tmp_path / "base")

@@ -30,4 +30,4 @@ def test_shares_hold_each_pass_once_and_are_even(sizes, threads):
     assert [size for share in shares for size in share] == sizes
     assert all(0 < sum(share) <= max(500 + 128, 64 * threads) for share in shares)
     if sum(sizes) > 256 * threads:
-        assert len(shares) % threads == 0
+        assert len(shares) >= threads

@@ -3,12 +3,15 @@ import pickle
 import pytest
 import torch
 
+from nlpfcis.encoder.precision import has_int8
+from nlpfcis.layers.activation import gelu
 from nlpfcis.layers.adapters import AdaptedLinear
 from nlpfcis.layers.bilinear import GroupedBilinear
 from nlpfcis.layers.dropout import Dropout
 from nlpfcis.layers.graph import GraphConvolution
+from nlpfcis.layers.joining import join_rows
 from nlpfcis.layers.paths import PathRules
-from nlpfcis.layers.quantized import Int8Linear, has_int8
+from nlpfcis.layers.quantized import Int8Linear
 from nlpfcis.layers.spans import group_logsumexp, log_buckets, span_means
 
 
@@ -16,6 +19,14 @@ def test_span_means():
     tokens, spans = torch.randn(9, 4), [[2, 5], [0, 9], [8, 9], [2, 5]]
     expected = torch.stack([tokens[start:end].mean(0) for start, end in spans])
     torch.testing.assert_close(span_means(tokens, torch.tensor(spans)), expected)
+
+
+def test_gelu_is_torchs_but_compiles_no_kernel(capfd):
+    values = torch.randn(3, 7, 5)
+    with torch.backends.mkldnn.verbose(torch.backends.mkldnn.VERBOSE_ON):
+        ours = gelu(values)
+    assert "gelu" not in capfd.readouterr().out
+    torch.testing.assert_close(ours, torch.nn.functional.gelu(values))
 
 
 def test_group_logsumexp():
@@ -54,7 +65,19 @@ def test_one_group_is_a_full_bilinear_layer():
     torch.testing.assert_close(layer(left, right), expected)
 
 
-@pytest.mark.skipif(not has_int8(), reason="needs a CPU with VNNI")
+@pytest.mark.skipif(not has_int8(), reason="needs a CPU with AVX2")
+def test_int8_bears_an_outsized_input_that_it_was_told_of():
+    weight, sizes = torch.randn(48, 64), torch.tensor([100.0] + [1.0] * 63)
+    rows, weight = torch.randn(32, 64) * sizes, weight / sizes
+    before = rows.clone()
+    plain, balanced = (
+        (Int8Linear(weight, peaks=peaks)(rows) - rows @ weight.T).norm() for peaks in (None, 3 * sizes)
+    )
+    assert balanced < plain / 5
+    assert torch.equal(rows, before)
+
+
+@pytest.mark.skipif(not has_int8(), reason="needs a CPU with AVX2")
 def test_int8_is_close_to_fp32_and_a_rows_result_is_its_own():
     linear = torch.nn.Linear(64, 48)
     rows = torch.cat([torch.randn(5, 64), 100 * torch.rand(2, 64), torch.zeros(1, 64), torch.ones(1, 64)])
@@ -64,7 +87,20 @@ def test_int8_is_close_to_fp32_and_a_rows_result_is_its_own():
     assert torch.allclose(outputs, torch.cat([quantized(row[None]) for row in rows]), rtol=1e-5, atol=1e-5)
 
 
-@pytest.mark.skipif(not has_int8(), reason="needs a CPU with VNNI")
+@pytest.mark.skipif(not has_int8(), reason="needs a CPU with AVX2")
+@pytest.mark.parametrize(
+    ("count", "width", "outputs"), [(1, 63, 48), (1, 3074, 16), (5, 1538, 1), (300, 384, 96)]
+)
+@pytest.mark.parametrize("signs", [(1, 1), (-1, -1), (1, -1), (1, 0, 0, 1)])
+def test_int8_does_not_overflow_where_inputs_and_weights_are_all_at_their_largest(
+    count, width, outputs, signs
+):
+    weight = torch.tensor((signs * width)[:width], dtype=torch.float).expand(outputs, -1)
+    rows = torch.ones(count, width)
+    assert ((Int8Linear(weight)(rows) - rows @ weight.T).abs() < 0.02 * width).all()
+
+
+@pytest.mark.skipif(not has_int8(), reason="needs a CPU with AVX2")
 def test_adapters_get_nearly_the_same_gradients_in_int8():
     layer, rows = AdaptedLinear(torch.nn.Linear(64, 48), rank=4), torch.randn(9, 64, requires_grad=True)
     exact = torch.autograd.grad(layer(rows).square().sum(), [rows, layer.up])
@@ -93,3 +129,12 @@ def test_path_rules_learn_that_a_relation_is_transitive():
         optimizer.step()
     logits, truth = corrected(torch.randperm(6))
     assert torch.equal(logits > 0, truth)
+
+
+@pytest.mark.parametrize("sizes", [[0], [3], [3, 0], [0, 2, 1], [1, 4, 2]])
+def test_joined_rows_and_their_gradient_are_those_of_cat(sizes):
+    rows = torch.randn(sum(sizes), 2, requires_grad=True)
+    joined = join_rows((2 * part for part in rows.split(sizes)), len(rows))
+    assert torch.equal(joined, 2 * rows)
+    joined.square().sum().backward()
+    assert torch.allclose(rows.grad, 8 * rows)

@@ -1,5 +1,6 @@
 """Running tasks on a Dask cluster."""
 
+import gc
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -23,7 +24,7 @@ class ClusterPool:
     def __init__(self, address: str, landmark: Path, *, uses_torch: bool) -> None:
         """landmark: a file in the output folder, which each worker must be able to see."""
         self._address = address
-        self._task = partial(nlpfcis_task, landmark, uses_torch)
+        self._task = partial(nlpfcis_task, landmark, uses_torch, gc.get_threshold())
         # It logs a traceback when the scheduler goes away, of which the user is told in one line.
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
@@ -63,13 +64,16 @@ class ClusterPool:
         self._client.close()
 
 
-def nlpfcis_task(landmark: Path, uses_torch: bool, call: Callable[[], Any]) -> Any:
+def nlpfcis_task(
+    landmark: Path, uses_torch: bool, gc_threshold: tuple[int, int, int], call: Callable[[], Any]
+) -> Any:
     """Dask shows it by this name."""
     if not landmark.exists():
         raise CorpusError(
             "a worker cannot see this folder. Write to a file system that all share.", landmark.parent
         )
     with _ONE_AT_A_TIME:
+        gc.set_threshold(*gc_threshold)
         if uses_torch:
             import torch
 

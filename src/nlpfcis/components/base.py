@@ -16,6 +16,7 @@ from thinc.types import Floats2d
 from torch import Tensor, nn
 
 from ..corpus.grouping import fill
+from ..encoder.cpu import side_by_side
 from ..encoder.listeners import Tok2Vec
 from ..encoder.network import EncoderNetwork
 from ..encoder.pipe import borrow
@@ -26,6 +27,8 @@ from .text import Ints, Text
 
 Target = TypeVar("Target")
 Prediction = TypeVar("Prediction")
+Chunk = TypeVar("Chunk")
+Result = TypeVar("Result")
 Scorer = Callable[..., dict[str, Any]]
 
 # Further digits are noise.
@@ -253,6 +256,13 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
         """`values` on the network's device."""
         return torch.as_tensor(values, device=self._shim.device)
 
+    def map_chunks(self, run: Callable[[Chunk], Result], chunks: Iterable[Chunk]) -> Iterator[Result]:
+        """`map`. When annotating on a CPU, each thread takes a chunk, so `run` must be thread-safe."""
+        if not torch.is_inference_mode_enabled() or self._shim.device.type != "cpu":
+            return map(run, chunks)
+        # The mode is thread-local.
+        return side_by_side(torch.inference_mode()(run), chunks)
+
     @property
     def _shim(self) -> Any:
         return self.model.shims[0]
@@ -285,8 +295,6 @@ class TorchPipe(TrainablePipe, Generic[Target, Prediction]):
         return [Doc(self.vocab, words=["sample"])]
 
     def _autocast(self, *, is_train: bool) -> torch.autocast:
-        precision, device = self._shim.precision, self._shim.device
+        device = self._shim.device
         # On a CPU each new shape in bf16 is compiled and kept, which costs a head more than it gains.
-        return autocast(
-            "fp32" if precision == "auto" and device.type == "cpu" and not is_train else precision, device
-        )
+        return autocast("fp32" if device.type == "cpu" and not is_train else self._shim.precision, device)

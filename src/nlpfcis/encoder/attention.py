@@ -17,8 +17,8 @@ def attend(
 
     Returns (batch, n, heads, width).
     """
-    # In bf16 on a CPU, the fused kernel's backward pass takes two to four times as long as products.
-    if not (query.requires_grad and query.is_cpu and query.dtype == torch.bfloat16):
+    # On a CPU, the fused kernel's backward pass is slower than plain products, in bf16 by two to four times.
+    if not (query.requires_grad and query.is_cpu):
         return nn.functional.scaled_dot_product_attention(query, key, value, mask, scale=scale).transpose(
             1, 2
         )

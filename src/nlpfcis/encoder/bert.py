@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from ..layers.dropout import Dropout
+from ..layers.shapes import round_up
 from .attention import attend
 from .passes import Pass, first_position
 
@@ -36,8 +37,12 @@ class Bert(nn.Module):
         self.config = config
         with torch.device("meta"):
             self.embeddings = Embeddings(config)
-            self.layers = [Layer(config) for _ in range(config.num_hidden_layers)]
-        self.encoder = nn.ModuleDict({"layer": nn.ModuleList(self.layers)})
+            layers = nn.ModuleList(Layer(config) for _ in range(config.num_hidden_layers))
+        self.encoder = nn.ModuleDict({"layer": layers})
+
+    @property
+    def layers(self) -> Any:
+        return self.encoder["layer"]
 
     @property
     def device(self) -> torch.device:
@@ -58,7 +63,8 @@ class Bert(nn.Module):
             for own in passes
         ]
         inputs = torch.cat([torch.stack(own).flatten(1) for own in columns], dim=1)
-        hidden = self.embeddings(*nn.functional.pad(inputs, (0, _filler(inputs.shape[1]))))
+        filler = round_up(inputs.shape[1], bits=5, unit=4) - inputs.shape[1]
+        hidden = self.embeddings(*nn.functional.pad(inputs, (0, filler)))
         for layer in self.layers:
             hidden = layer(hidden, passes)
         return _by_pass(hidden, passes)[0]
@@ -143,13 +149,20 @@ class Residual(nn.Module):
         return self.LayerNorm(self.dropout(self.dense(update)) + hidden)
 
 
+def run_passes(transformer: Any, passes: Sequence[Pass]) -> list[Tensor]:
+    """For this BERT or one of transformers' models. Returns (sequences, padded, width) for each."""
+    if isinstance(transformer, Bert):
+        return transformer(passes)
+    outputs = []
+    for ids, segments, mask in passes:
+        # Not every model has segments.
+        extra = {"token_type_ids": segments} if segments.any() else {}
+        outputs.append(transformer(input_ids=ids, attention_mask=mask, **extra).last_hidden_state)
+    return outputs
+
+
 def _by_pass(rows: Tensor, passes: Sequence[Pass]) -> tuple[list[Tensor], Tensor]:
     """rows: (n, ...). Returns (sequences, padded, ...) for each pass, and the filler that is left over."""
     sizes = [own.ids.numel() for own in passes]
     *parts, filler = rows.split([*sizes, len(rows) - sum(sizes)])
     return [part.unflatten(0, own.ids.shape) for part, own in zip(parts, passes, strict=True)], filler
-
-
-def _filler(rows: int) -> int:
-    """oneDNN compiles a kernel for each number of rows, and keeps it. Filler makes those numbers few."""
-    return -rows % (1 << max(2, rows.bit_length() - 5))

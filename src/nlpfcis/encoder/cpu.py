@@ -3,9 +3,10 @@
 import ctypes
 import os
 import platform
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import islice
 from threading import Thread
 from typing import TypeVar
 
@@ -35,14 +36,13 @@ def reuse_freed_memory() -> None:
         mallopt(mmap_threshold, 32 << 20)
 
 
-def side_by_side(run: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+def side_by_side(run: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """`map`, with one of torch's threads a task. That beats sharing out each small operation among them.
 
     Results come in waves, as the caller's own operations would wake OpenMP's threads to spin beside ours.
     """
-    threads = torch.get_num_threads()
-    for start in range(0, len(tasks), WAVE * threads):
-        wave = tasks[start : start + WAVE * threads]
+    threads, waiting = torch.get_num_threads(), iter(tasks)
+    while wave := list(islice(waiting, WAVE * threads)):
         yield from _in_threads(run, wave, threads) if 1 < threads <= len(wave) else map(run, wave)
 
 

@@ -11,14 +11,14 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from ..corpus.grouping import fill
-from ..layers.adapters import AdaptedLinear, replace_modules, sharing_weights
+from ..layers.adapters import AdaptedLinear, replace_modules
 from ..layers.dropout import Dropout
-from ..layers.quantized import Int8Linear
 from .attention import use_faster_attention
-from .bert import Bert
+from .bert import Bert, run_passes
 from .cpu import side_by_side
+from .merging import SAMPLE, merge
 from .passes import Pass, first_position
-from .precision import Precision, autocast, uses_bf16, uses_int8
+from .precision import Precision, autocast, uses_int8
 from .pretrained import Pretrained
 from .windows import Window, cut_windows, group_passes, pack_passes, share_out
 
@@ -47,7 +47,8 @@ class EncoderNetwork(nn.Module):
         if not 0 <= overlap < self.room:
             raise ValueError(f"The encoder's overlap must be from 0 to {self.room - 1}, not {overlap}.")
         self.overlap = overlap
-        self.precision = precision
+        # The first DeBERTa's attention mask overflows under autocast.
+        self.precision = "fp32" if config.model_type == "deberta" and precision != "int8" else precision
         if not self._is_bert:
             use_faster_attention(self.transformer)
             replace_modules(self.transformer, nn.Dropout, lambda _: Dropout())
@@ -194,19 +195,10 @@ class EncoderNetwork(nn.Module):
         return min(self.room, free - len(second))
 
     def _merged(self) -> nn.Module:
-        """The transformer with its adapters folded in and its weights converted once and for all."""
         if not self._for_inference:
-            with torch.inference_mode(False), autocast("fp32", self.transformer.device):
-                merged = sharing_weights(self.transformer).eval()
-                replace_modules(merged, AdaptedLinear, AdaptedLinear.merged)
-                if isinstance(merged, Bert):
-                    merged.fuse_projections()
-                if uses_int8(self.precision, merged.device):
-                    replace_modules(merged, nn.Linear, lambda linear: Int8Linear(linear.weight, linear.bias))
-                elif uses_bf16(self.precision, merged.device):
-                    # The sums between the layers stay in fp32, where rounding would add up.
-                    replace_modules(merged, nn.Linear, nn.Linear.bfloat16)
-                self._for_inference.append(merged)
+            pieces = [*chain.from_iterable(self.wordpieces.split(SAMPLE.split()))][: self.room]
+            ids = self._tensor(np.array([[*self.wordpieces.prefix, *pieces, *self.wordpieces.suffix]]))
+            self._for_inference.append(merge(self.transformer, self.precision, Pass(ids, 0 * ids, None)))
         return self._for_inference[0]
 
     def _fill_whitespace(self, vectors: Tensor, counts: Ints, lengths: list[int]) -> None:
@@ -221,15 +213,3 @@ class EncoderNetwork(nn.Module):
 
     def _tensor(self, array: NDArray) -> Tensor:
         return torch.as_tensor(array, device=self.transformer.device)
-
-
-def run_passes(transformer: Any, passes: Sequence[Pass]) -> list[Tensor]:
-    """Returns (sequences, padded, width) for each."""
-    if isinstance(transformer, Bert):
-        return transformer(passes)
-    outputs = []
-    for ids, segments, mask in passes:
-        # Not every model has segments.
-        extra = {"token_type_ids": segments} if segments.any() else {}
-        outputs.append(transformer(input_ids=ids, attention_mask=mask, **extra).last_hidden_state)
-    return outputs

@@ -5,8 +5,6 @@ from typing import Literal
 
 import torch
 
-from ..layers.quantized import has_int8
-
 Precision = Literal["auto", "int8", "bf16", "fp32"]
 
 
@@ -15,6 +13,11 @@ def uses_int8(precision: Precision, device: torch.device) -> bool:
     if precision == "int8" and (device.type != "cpu" or platform.machine() not in ("x86_64", "AMD64")):
         raise ValueError("The precision int8 needs an x86 CPU. Use auto.")
     return precision == "int8" or (precision == "auto" and device.type == "cpu" and has_int8())
+
+
+def has_int8() -> bool:
+    """Whether the CPU multiplies bytes faster than floats."""
+    return bool(torch.cpu.get_capabilities().get("avx2"))
 
 
 def uses_bf16(precision: Precision, device: torch.device) -> bool:

@@ -32,7 +32,7 @@ def fetch(name: str) -> Pretrained:
     """From the model hub, or from a folder. The hub is not asked about a model that is already here."""
     options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": _is_cached(name)}
     try:
-        with _quiet():
+        with quiet():
             tokenizer: Any = AutoTokenizer.from_pretrained(name, **options)
             model, missing = _load(name, options)
     except (OSError, ValueError) as error:
@@ -97,19 +97,23 @@ def fingerprint(model: torch.nn.Module) -> str:
 def _load(name: str, options: dict[str, Any]) -> tuple[Any, list[str]]:
     """The model, and the names of the weights that its files lack."""
     config = AutoConfig.from_pretrained(name, **options)
-    weights = _read_safetensors(name, options["local_files_only"]) if is_bert(config) else None
+    if not is_bert(config):
+        return _load_stock(name, options)
+    weights = _read_safetensors(name, options["local_files_only"])
     missing: list[str] = []
     if weights is None:
-        model, report = AutoModel.from_pretrained(
-            name, dtype=torch.float32, output_loading_info=True, **options
-        )
-        missing = sorted(key for key in report["missing_keys"] if not key.startswith("pooler."))
-        if not is_bert(config):
-            return _without_pooler(model), missing
-        weights = model.state_dict()
+        stock, missing = _load_stock(name, options)
+        weights = stock.state_dict()
     bert = Bert(config)
     loaded = bert.load_state_dict(weights, strict=False, assign=True)
     return bert, missing or loaded.missing_keys
+
+
+def _load_stock(name: str, options: dict[str, Any]) -> tuple[Any, list[str]]:
+    model, report = AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **options)
+    return _without_pooler(model), sorted(
+        key for key in report["missing_keys"] if not key.startswith("pooler.")
+    )
 
 
 def _read_safetensors(name: str, is_cached: bool) -> dict[str, torch.Tensor] | None:
@@ -144,7 +148,7 @@ def _without_pooler(model: Any) -> Any:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """Without a progress bar, or a report on the pretraining heads that go unused."""
     was_enabled, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
     logging.set_verbosity_error()

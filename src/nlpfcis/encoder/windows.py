@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from ..layers.shapes import round_up
+
 # Starting a pass in training costs about as much as this many pieces of padding.
 PASS_COST = 24
 # Fewer pieces than this are not worth a thread of their own.
@@ -41,8 +43,8 @@ def group_passes(
     """
     groups: dict[int, list[int]] = {}
     for index, length in enumerate(lengths):
-        step = 1 if unpadded else 1 << max(1, length.bit_length() - 4)
-        groups.setdefault(min(-(-length // step) * step, longest), []).append(index)
+        padded = length if unpadded else round_up(length, bits=4, unit=2)
+        groups.setdefault(min(padded, longest), []).append(index)
     for padded, members in groups.items():
         count = max(1, pieces // padded)
         for first in range(0, len(members), count):
@@ -64,6 +66,10 @@ def share_out(sizes: Sequence[int], *, pieces: int, threads: int) -> list[slice]
     """Runs of passes, of about `pieces` at most, and so many and so even that the threads end together."""
     total = sum(sizes)
     count = -(-total // (pieces * threads)) * threads if total >= threads * SMALLEST_SHARE else 1
+    cuts: list[float] = [*range(count + 1)]
+    if count > threads > 1:
+        # One thread is always ahead, so the last round is cut in thirds for it to take more of them.
+        cuts += [count - third / 3 for third in range(3 * threads)]
     middles = [end - size / 2 for size, end in zip(sizes, accumulate(sizes), strict=True)]
-    bounds = sorted({bisect_left(middles, total * index / count) for index in range(count + 1)})
+    bounds = sorted({bisect_left(middles, total * cut / count) for cut in cuts})
     return [slice(*ends) for ends in pairwise(bounds)]

@@ -33,11 +33,11 @@ class AdaptedLinear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         """inputs: (..., in). Returns (..., out)."""
         rows = inputs.flatten(end_dim=-2)
-        frozen = FrozenInt8.apply(rows, *self.in_int8) if self.in_int8 else None
-        if torch.is_autocast_enabled(rows.device.type):
-            # Autocast would convert them once for each use.
-            rows = rows.to(torch.get_autocast_dtype(rows.device.type))
-        outputs = torch.addmm(self.base(rows) if frozen is None else frozen, rows @ self.down.T, self.up.T)
+        device = rows.device.type
+        # Autocast would convert them once for each use.
+        cast = rows.to(torch.get_autocast_dtype(device)) if torch.is_autocast_enabled(device) else rows
+        outputs = FrozenInt8.apply(rows, cast.dtype, *self.in_int8) if self.in_int8 else self.base(cast)
+        outputs.addmm_(cast @ self.down.T, self.up.T.to(cast.dtype))
         return outputs.unflatten(0, inputs.shape[:-1])
 
     def merged(self) -> nn.Linear:

@@ -60,10 +60,12 @@ class CRF(nn.Module):
         """emissions: (batch, n, tags). Returns the best paths: (batch, n)."""
         scores, transitions = self._scores(emissions, lengths)
         batch, steps, _ = scores.shape
-        best = np.empty((steps, batch, len(transitions)))
-        best[0] = transitions[0] + scores[:, 0]
-        for step in range(1, steps):
-            best[step] = (best[step - 1].T[..., None] + transitions[:, None]).max(axis=0) + scores[:, step]
+        best = np.ascontiguousarray(scores.transpose(1, 0, 2))
+        best[0] += transitions[0]
+        # Where the longest sequences come first, those that have ended cost nothing.
+        live = (_is_inside(lengths, steps) * np.arange(1, batch + 1)[:, None]).max(axis=0, initial=0).tolist()
+        for step, rows in enumerate(live[1:], 1):
+            best[step, :rows] += (best[step - 1, :rows].T[..., None] + transitions[:, None]).max(axis=0)
         paths = np.zeros((steps, batch), dtype=np.int64)
         for step in range(steps - 2, -1, -1):
             paths[step] = (best[step] + transitions.T[paths[step + 1]]).argmax(axis=1)
@@ -71,7 +73,7 @@ class CRF(nn.Module):
 
     def marginals(self, emissions: Tensor, lengths: Tensor | Sequence[int]) -> Tensor:
         """emissions: (batch, n, tags). Returns each tag's probability, in the same shape."""
-        return torch.as_tensor(_posterior(*self._scores(emissions, lengths)).tags[:, :-1])
+        return torch.as_tensor(_posterior(*self._scores(emissions, lengths), counts=False).tags[:, :-1])
 
     def _scores(self, emissions: Tensor, lengths: Tensor | Sequence[int]) -> tuple[Floats, Floats]:
         """The emissions with one more step, in which every sequence has ended, and the transitions."""
@@ -85,8 +87,11 @@ def _is_inside(lengths: Tensor | Sequence[int], steps: int) -> NDArray[np.bool_]
     return np.arange(steps) < torch.as_tensor(lengths).cpu().numpy()[:, None]
 
 
-def _posterior(scores: Floats, transitions: Floats) -> Posterior:
-    """Forward-backward on probabilities that are rescaled at each step (Rabiner, 1989)."""
+def _posterior(scores: Floats, transitions: Floats, *, counts: bool = True) -> Posterior:
+    """Forward-backward on probabilities that are rescaled at each step (Rabiner, 1989).
+
+    counts: if False, the transitions' are not worked out, and are NaN.
+    """
     potentials, moves = np.exp(scores.transpose(1, 0, 2), order="C"), np.exp(transitions)
     steps, batch, tags = potentials.shape
     forward, scales = np.zeros((steps + 1, batch, tags)), np.empty((steps, batch, 1))
@@ -101,5 +106,13 @@ def _posterior(scores: Floats, transitions: Floats) -> Posterior:
     backward = np.ones_like(potentials)
     for step in range(steps - 1, 0, -1):
         backward[step - 1] = potentials[step] * backward[step] @ moves.T
-    counts = forward[:-1].reshape(-1, tags).T @ (potentials * backward).reshape(-1, tags) * moves
-    return Posterior(np.log(scales).sum(axis=0)[:, 0], (forward[1:] * backward).transpose(1, 0, 2), counts)
+    used = _summed_outer_products(forward[:-1], potentials * backward) if counts else np.nan
+    return Posterior(
+        np.log(scales).sum(axis=0)[:, 0], (forward[1:] * backward).transpose(1, 0, 2), used * moves
+    )
+
+
+def _summed_outer_products(left: Floats, right: Floats) -> Floats:
+    """left, right: (steps, batch, tags). Returns (tags, tags)."""
+    # A product this large would wake numpy's own threads, which then spin on the cores that torch needs.
+    return torch.tensordot(torch.from_numpy(left), torch.from_numpy(right), dims=([0, 1], [0, 1])).numpy()

@@ -12,36 +12,40 @@ import torch
 from torch import Tensor, nn
 
 
-def has_int8() -> bool:
-    """Whether the CPU sums products of bytes in 32 bits. Others do so in 16, which can overflow."""
-    capabilities = torch.cpu.get_capabilities()
-    return any(capabilities.get(name) for name in ("avx512_vnni", "avx_vnni", "amx_int8"))
-
-
 class Int8Linear(nn.Module):
-    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+    # Whether it may overwrite its input, which spares a copy.
+    inplace = False
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None, peaks: Tensor | None = None) -> None:
+        """weight: (out, in); bias: (out,); peaks: (in,), how large each input is apt to be."""
         super().__init__()
         weight = weight.detach().contiguous()
-        self.scales = weight.abs().amax(dim=1).clamp(min=1e-12) / (127 if has_int8() else 63)
+        self.balance = None if peaks is None else _balance(weight, peaks)
+        weight = weight if self.balance is None else weight / self.balance
+        self.scales = _reach(weight).clamp(min=1e-12) / 127
         self.integers = (weight / self.scales[:, None]).round_().to(torch.int8)
         self.zeros = torch.zeros(len(weight), dtype=torch.long)
-        self.row_sums = (self.integers.sum(dim=1) * self.scales)[None]
+        self.row_sums = self.integers.sum(dim=1) * self.scales
         self.bias = torch.zeros(len(weight)) if bias is None else bias.detach()
 
     def forward(self, inputs: Tensor) -> Tensor:
         """inputs: (..., in). Returns (..., out), in fp32."""
         rows = inputs.flatten(end_dim=-2).float()
+        scratch = rows if self.inplace or inputs.dtype != rows.dtype else torch.empty_like(rows)
+        if self.balance is not None:
+            rows = torch.mul(rows, self.balance, out=scratch)
         # Zero is one of the levels, so that the many values near it are not all off to one side.
         low = rows.amin(dim=1, keepdim=True).clamp_(max=-1e-20)
         step = rows.amax(dim=1, keepdim=True).clamp_(min=0).sub_(low).div_(254)
         zero = low.div_(step).floor_()
-        # Torch converts to int16 and on to bytes faster than straight to bytes.
-        levels = (rows * step.reciprocal()).sub_(zero - 0.5).to(torch.int16).to(torch.uint8)
+        # From 2**23 on a float has no fraction, so the sum is rounded and its lowest byte is the level.
+        torch.mul(rows, step.reciprocal(), out=scratch).add_(2**23 - zero)
+        levels = scratch.view(torch.int32).to(torch.uint8)
         sums = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 0, self._packed, self.scales, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        torch.addcmul(self.bias, sums.addmm_(zero, self.row_sums), step, out=sums)
-        return sums.view(*inputs.shape[:-1], -1)
+        torch.addcmul(self.bias, sums.addcmul_(zero, self.row_sums), step, out=sums)
+        return sums if inputs.dim() == 2 else sums.unflatten(0, inputs.shape[:-1])
 
     @cached_property
     def _packed(self) -> Tensor:
@@ -53,10 +57,32 @@ class Int8Linear(nn.Module):
 
 class FrozenInt8(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, inputs: Tensor, layer: Int8Linear, transposed: Int8Linear) -> Tensor:
+    def forward(
+        context: Any, inputs: Tensor, dtype: torch.dtype, layer: Int8Linear, transposed: Int8Linear
+    ) -> Tensor:
         context.transposed = transposed
-        return layer(inputs)
+        return layer(inputs).to(dtype)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return context.transposed(gradient), None, None
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
+        return context.transposed(gradient), None, None, None
+
+
+def _reach(weight: Tensor) -> Tensor:
+    """For each output, the size that becomes the highest level."""
+    reach = weight.abs().amax(dim=1)
+    capabilities = torch.cpu.get_capabilities()
+    if any(capabilities.get(name) for name in ("avx512_vnni", "avx_vnni", "amx_int8")):
+        return reach
+    # Other CPUs add the products of two neighbours in 16 bits, so the two must fit in a byte together.
+    pairs = nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2))
+    return reach.maximum(pairs.sum(dim=2).abs().amax(dim=1))
+
+
+def _balance(weight: Tensor, peaks: Tensor) -> Tensor:
+    """Factors for the inputs, by which a few large ones stop widening a row's range (Xiao et al., 2023)."""
+    # In powers of two, so that the last bits, which vary with the number of threads, all but never matter.
+    peaks = peaks.clamp(min=1e-6).log2().round().exp2()
+    # An input that happened to be small in a short text must not be magnified.
+    peaks = peaks.clamp(min=peaks.quantile(0.9, interpolation="lower"))
+    return (weight.abs().amax(dim=0).clamp(min=1e-6) / peaks).sqrt()

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from .shapes import round_up
+
 
 class SequenceEncoder(nn.Module):
     """One level of a hierarchical attention network (Yang et al., 2016)."""
@@ -38,9 +40,9 @@ class SequenceEncoder(nn.Module):
         classes = lengths.clamp(min=4).log2().ceil()
         places, masks = [], []
         for members in classes == classes.unique()[:, None]:
-            steps = torch.arange(_round_up(int(lengths[members].max())), device=items.device)[:, None]
+            steps = torch.arange(round_up(int(lengths[members].max()), bits=3), device=items.device)[:, None]
             count = int(members.sum())
-            filler = (0, _round_up(count) - count)
+            filler = (0, round_up(count, bits=3) - count)
             places.append((nn.functional.pad(starts[members], filler) + steps).flatten())
             masks.append(steps < nn.functional.pad(lengths[members], filler))
         place, is_real = torch.cat(places), torch.cat([mask.flatten() for mask in masks])
@@ -53,9 +55,3 @@ class SequenceEncoder(nn.Module):
             ]
         back = place.new_empty(len(items)).index_copy(0, place[is_real], is_real.nonzero()[:, 0])
         return torch.cat(states).index_select(0, back).float()
-
-
-def _round_up(size: int) -> int:
-    """To one of a few sizes, at most a quarter larger."""
-    unit = 1 << max(size.bit_length() - 3, 0)
-    return -(-size // unit) * unit

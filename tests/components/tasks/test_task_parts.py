@@ -1,3 +1,5 @@
+from itertools import compress
+
 import numpy as np
 import pytest
 import spacy
@@ -20,16 +22,17 @@ def test_a_script_fits_its_word_and_makes_its_target(pairs):
     index = ScriptIndex([COPY, *{derive(*pair) for pair in pairs} - {COPY}])
     for word, target in pairs:
         assert derive(word, target).apply(word) == target
-        assert index.places[derive(word, target)] in index.fitting(word)
-        assert all(index.scripts[place].apply(word) for place in index.fitting(word))
+        (fits,) = index.fitting([word])
+        assert fits[index.places[derive(word, target)]]
+        assert all(script.apply(word) for script in compress(index.scripts, fits))
 
 
 def test_scripts_carry_over_to_like_words_only():
     scripts = [derive("Cities", "city"), derive("gemacht", "machen"), derive("was", "be")]
-    index = ScriptIndex(scripts)
+    words = ["ponies", "gesagt", "Was", "twas"]
     made = {
-        word: [scripts[i].apply(word) for i in index.fitting(word)]
-        for word in ("ponies", "gesagt", "Was", "twas")
+        word: [script.apply(word) for script in compress(scripts, fits)]
+        for word, fits in zip(words, ScriptIndex(scripts).fitting(words), strict=True)
     }
     assert made == {"ponies": ["pony"], "gesagt": ["sagen"], "Was": ["be"], "twas": []}
 

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from ...encoder.listeners import Tok2Vec
 from ...encoder.precision import Precision
+from ...layers.activation import GELU
 from ...layers.bilinear import GroupedBilinear
 from ...layers.dropout import Dropout
 from ...layers.graph import GraphConvolution
@@ -202,7 +203,7 @@ class RelationNetwork(nn.Module):
         self.dropout = Dropout()
         self.classify = GroupedBilinear(hidden, labels, group=16, bias=-6.0)
         self.rules = PathRules(labels, rules) if rules else None
-        self.evidence = nn.Sequential(nn.Linear(6, 32), nn.GELU(), nn.Linear(32, 1))
+        self.evidence = nn.Sequential(nn.Linear(6, 32), GELU(), nn.Linear(32, 1))
 
     def forward(self, tokens: Tensor, passages: list[Passage]) -> list[PassageScores]:
         """tokens: (words, width), the passages' end to end."""

@@ -27,6 +27,9 @@ from .schema import Schema
 # Of the evidence loss, beside that of the relations.
 EVIDENCE_WEIGHT = 0.3
 
+# Passages that are scored together, each with its text's index.
+Batch = list[tuple[int, Passage]]
+
 
 @Language.factory(
     "doc_relations",
@@ -163,7 +166,8 @@ class DocRelations(TorchPipe[Gold, Found]):
 
     def loss(self, texts: list[Text], targets: list[Gold]) -> Tensor:
         total = self.tensor(0.0)
-        for index, passage, scores in self._score(texts, [gold.passages for gold in targets]):
+        batches = self._batches(gold.passages for gold in targets)
+        for index, passage, scores in (own for batch in batches for own in self._score(texts, batch)):
             gold = targets[index]
             facts = list(gold.facts(passage))
             pairs = np.array([fact.pair for fact in facts], dtype=np.int64)
@@ -200,9 +204,14 @@ class DocRelations(TorchPipe[Gold, Found]):
                 ]
             )
             passages.append(self._passages(text, mentions, self._sentences(text.doc)))
+
+        def read(batch: Batch) -> list[tuple[int, int, int, str, float, list[int]]]:
+            scored = self._score(texts, batch)
+            return [(index, *fact) for index, own, scores in scored for fact in self._read_off(own, scores)]
+
         best: dict[tuple[int, int, int, str], tuple[float, list[int]]] = {}
-        for index, passage, scores in self._score(texts, passages):
-            for head, tail, label, score, evidence in self._read_off(passage, scores):
+        for facts in self.map_chunks(read, self._batches(passages)):
+            for index, head, tail, label, score, evidence in facts:
                 key = (index, head, tail, label)
                 best[key] = max(best.get(key, (0, [])), (score, evidence))
         for (index, head, tail, label), (score, evidence) in sorted(best.items()):
@@ -248,10 +257,8 @@ class DocRelations(TorchPipe[Gold, Found]):
             evidence = sorted(set(passage.sentence_numbers[is_cited].tolist()))
             yield head, tail, names[label], round(score, SCORE_DIGITS), evidence
 
-    def _score(
-        self, texts: list[Text], passages: Iterable[Iterable[Passage]]
-    ) -> Iterator[tuple[int, Passage, PassageScores]]:
-        """Each passage that has a possible pair, with its text's index and its scores."""
+    def _batches(self, passages: Iterable[Iterable[Passage]]) -> Iterator[Batch]:
+        """Of the passages that have a possible pair."""
 
         def sized() -> Iterator[tuple[tuple[int, Passage], int]]:
             for index, own in enumerate(passages):
@@ -260,12 +267,12 @@ class DocRelations(TorchPipe[Gold, Found]):
                     if len(passage.pairs):
                         yield (index, passage), passage.end - passage.start + len(passage.pairs)
 
-        for batch in fill(sized(), self.CHUNK):
-            tokens = torch.cat([texts[index].word_vectors(p.start, p.end) for index, p in batch])
-            for (index, passage), scores in zip(
-                batch, self.network(tokens, [p for _, p in batch]), strict=True
-            ):
-                yield index, passage, scores
+        return fill(sized(), self.CHUNK)
+
+    def _score(self, texts: list[Text], batch: Batch) -> Iterator[tuple[int, Passage, PassageScores]]:
+        tokens = torch.cat([texts[index].word_vectors(p.start, p.end) for index, p in batch])
+        for (index, passage), scores in zip(batch, self.network(tokens, [p for _, p in batch]), strict=True):
+            yield index, passage, scores
 
     def _passages(self, text: Text, mentions: list[Mention], starts: list[int]) -> Iterator[Passage]:
         if not len(text) or len(mentions) < 2:

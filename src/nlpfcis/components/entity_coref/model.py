@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from ...encoder.listeners import Tok2Vec
 from ...encoder.precision import Precision
+from ...layers.activation import gelu
 from ...layers.spans import SpanEmbedding, TypeEmbedding, log_buckets, small_embedding
 from ..base import with_network
 from .candidates import FEATURES
@@ -55,4 +56,4 @@ class CorefNetwork(nn.Module):
             + self.strings(features.float())
             + self.distance(log_buckets(new - old - 1, self.DISTANCES))
         )
-        return self.output(nn.functional.gelu(hidden))[:, 0].float() + (features * self.prior).sum(dim=1)
+        return self.output(gelu(hidden))[:, 0].float() + (features * self.prior).sum(dim=1)

@@ -6,7 +6,6 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -16,10 +15,11 @@ from torch import Tensor
 from ...annotations import COREFERENCE, get_mentions, is_given, set_mentions
 from ...corpus.record import GENERIC, Mention, group_by_entity
 from ...encoder.listeners import Tok2Vec
+from ...layers.joining import join_rows
 from ..base import DEFAULT_TOK2VEC, Scorer, TorchPipe
 from ..entity_ids import is_predicted_generic, link_mentions
 from ..text import Ints, Text, Words, gold_mentions, in_order, is_known, type_indices
-from .candidates import ABBREVIATES, SAME_NAME, find_candidates
+from .candidates import ABBREVIATES, SAME_NAME, Candidates, find_candidates
 
 # Two uses of one name need only this logit, where other links need 0.
 SAME_NAME_LOGIT = -2.0
@@ -132,24 +132,24 @@ class EntityCoref(TorchPipe[list[Mention], list[Mention]]):
         set_mentions(doc, prediction)
 
     def _score(self, texts: list[Text], groups: list[list[Mention]]) -> Links:
-        spans, pairs, features = [], [], []
-        words = mentions = 0
-        for text, group in zip(texts, groups, strict=True):
-            own = text.word_spans(group)
-            candidates = find_candidates(text, own, nearest=self.nearest)
-            spans.append(own + words)
-            pairs.append(candidates.pairs + mentions)
-            features.append(candidates.features)
-            words, mentions = words + len(text), mentions + len(group)
-        labels = [mention.label for group in groups for mention in group]
-        allowed = self._may_join(labels, np.concatenate(pairs))
-        kept_pairs, kept_features = np.concatenate(pairs)[allowed], np.concatenate(features)[allowed]
+        words, labels = Words(texts), [mention.label for group in groups for mention in group]
+        spans = [text.word_spans(group) for text, group in zip(texts, groups, strict=True)]
+        pairs, features = self._candidates(texts, spans, labels)
+        joined = np.concatenate([own + offset for own, offset in zip(spans, words.offsets, strict=False)])
+        vectors = join_rows(self._read(words, joined, type_indices(labels, self.labels)), len(labels))
+        logits = (self.network(vectors, *chunk) for chunk in self._chunks(pairs, features))
+        return Links(pairs, features, join_rows(logits, len(pairs)))
 
-        vectors = torch.cat(
-            list(self._read(Words(texts), np.concatenate(spans), type_indices(labels, self.labels)))
-        )
-        logits = [self.network(vectors, *chunk) for chunk in self._chunks(kept_pairs, kept_features)]
-        return Links(kept_pairs, kept_features, torch.cat(logits))
+    def _candidates(self, texts: list[Text], spans: list[Ints], labels: list[str]) -> Candidates:
+        """With the mentions numbered through all the texts."""
+        pairs, features, first = [], [], 0
+        for text, own in zip(texts, spans, strict=True):
+            found = find_candidates(text, own, nearest=self.nearest)
+            allowed = self._may_join(labels[first : first + len(own)], found.pairs)
+            pairs.append(found.pairs[allowed] + first)
+            features.append(found.features[allowed])
+            first += len(own)
+        return Candidates(np.concatenate(pairs), np.concatenate(features))
 
     def _read(self, words: Words, spans: Ints, types: Ints) -> Iterator[Tensor]:
         """The mentions' vectors, for a stretch of the words at a time."""

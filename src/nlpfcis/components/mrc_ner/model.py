@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from ...encoder.listeners import Tok2Vec
 from ...encoder.precision import Precision
+from ...layers.activation import GELU, gelu
 from ...layers.dropout import Dropout
 from ...layers.features import MatchEmbedding, Matches, RadicalCNN, span_matches
 from ...layers.spans import SpanEmbedding
@@ -105,9 +106,7 @@ class MrcNetwork(nn.Module):
         self.read_question = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, hidden), nn.LayerNorm(hidden)
         )
-        self.read_token = nn.Sequential(
-            nn.LayerNorm(width), Dropout(), nn.Linear(width, 2 * hidden), nn.GELU()
-        )
+        self.read_token = nn.Sequential(nn.LayerNorm(width), Dropout(), nn.Linear(width, 2 * hidden), GELU())
         self.read_span = SpanEmbedding(width, hidden)
         self.start = QuestionAttention(hidden, count, bias=-4.5)
         self.end = QuestionAttention(hidden, count, bias=-4.5)
@@ -142,5 +141,5 @@ class MrcNetwork(nn.Module):
         answers = self.read_span(tokens, spans)
         if matches is not None and self.read_term is not None:
             answers = answers + self.read_term(span_matches(matches, spans, self.read_term.in_features))
-        match = self.match(nn.functional.gelu(answers), self.read_question(self.questions), self.padding)
+        match = self.match(gelu(answers), self.read_question(self.questions), self.padding)
         return match + (boundaries.start[spans[:, 0]] + boundaries.end[spans[:, 1] - 1]) / 2

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import accumulate, product
 
 import numpy as np
@@ -151,8 +152,8 @@ class MrcNer(MentionPipe):
         ]
         best: list[dict[tuple[int, int], Mention]] = [{} for _ in texts]
         for read, names in self._readings(texts):
-            for batch in fill(stretches, self.CHUNK):
-                for index, mention in self._answers(read, batch, names):
+            for answers in self.map_chunks(partial(self._answers, read, names), fill(stretches, self.CHUNK)):
+                for index, mention in answers:
                     rival = best[index].get(mention[:2], mention)
                     best[index][mention[:2]] = max(rival, mention, key=lambda m: m.score or 0)
         # Mentions nest only if they do so in the training data.
@@ -176,10 +177,10 @@ class MrcNer(MentionPipe):
         return list(map(Text, docs, vectors.split(list(map(len, docs)))))
 
     def _answers(
-        self, texts: list[Text], stretches: list[Stretch], names: tuple[str, ...]
-    ) -> Iterator[tuple[int, Mention]]:
+        self, texts: list[Text], names: tuple[str, ...], stretches: list[Stretch]
+    ) -> list[tuple[int, Mention]]:
         tokens, matches, limits, offsets = self._join(texts, stretches)
-        boundaries = self.network(tokens)
+        boundaries, found = self.network(tokens), []
         for spans in self.network.candidates(boundaries, limits).split(self.CHUNK):
             scores, labels = self.network.score_spans(tokens, matches, boundaries, spans).sigmoid().max(dim=1)
             keep = scores > self.threshold
@@ -188,7 +189,9 @@ class MrcNer(MentionPipe):
                 owner = bisect_right(offsets, start) - 1
                 index, shift = stretches[owner].text, stretches[owner].start - offsets[owner]
                 first, last = texts[index].tokens[[start + shift, end - 1 + shift]].tolist()
-                yield index, Mention(first, last + 1, names[label], score=round(score, SCORE_DIGITS))
+                mention = Mention(first, last + 1, names[label], score=round(score, SCORE_DIGITS))
+                found.append((index, mention))
+        return found
 
     def _join(
         self, texts: list[Text], stretches: list[Stretch], targets: list[Answers] | None = None

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from ...encoder.listeners import Tok2Vec
 from ...encoder.precision import Precision
+from ...layers.activation import gelu
 from ...layers.crf import CRF
 from ...layers.dropout import Dropout
 from ...layers.features import MatchEmbedding, RadicalCNN
@@ -42,4 +43,4 @@ class RadicalNetwork(nn.Module):
         """tokens: (n, width), sequences of these lengths end to end. Returns emissions: (n, tags)."""
         words = self.read(tokens)
         # The way around the LSTM lets the encoder learn from the first steps on.
-        return self.output(nn.functional.gelu(words) + self.lstm(words, lengths)).float()
+        return self.output(gelu(words) + self.lstm(words, lengths)).float()

@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from ...corpus.grouping import like_lengths
 from ...corpus.record import Mention, flatten
 from ...encoder.listeners import Tok2Vec
-from ...encoder.windows import cut_windows
+from ...encoder.windows import Window, cut_windows
 from ..base import DEFAULT_TOK2VEC, SCORE_DIGITS, Scorer
 from ..mentions.pipe import SCORE_WEIGHTS, Answers, MentionPipe, Stretch
 from ..text import Text
@@ -45,7 +45,9 @@ class RadicalNer(MentionPipe):
     WINDOW = 256
     OVERLAP = 32
     # Words scored at once, padding included.
-    CHUNK = 8192
+    CHUNK = 2048
+    # Words that go through the CRF at once, padding included.
+    CRF_CHUNK = 32_768
 
     def build(self, nlp: Language | None) -> None:
         if self.cfg["nested"]:
@@ -89,18 +91,23 @@ class RadicalNer(MentionPipe):
             for index, text in enumerate(texts)
             for window in cut_windows(0, len(text), size=self.WINDOW, overlap=self.OVERLAP)
         ]
-        kept = {}
-        for places in like_lengths([window.end - window.start for _, window in windows], self.CHUNK):
+
+        def score(places: list[int]) -> dict[tuple[int, Window], Tensor]:
             group = [windows[place] for place in places]
             tokens, _ = self.read(texts, [Stretch(index, w.start, w.end) for index, w in group], targets)
             lengths = [window.end - window.start for _, window in group]
-            for (index, w), rows in zip(group, self.network(tokens, lengths).split(lengths), strict=True):
-                kept[index, w] = rows[w.keep_start - w.start : w.keep_end - w.start]
+            return {
+                (index, w): rows[w.keep_start - w.start : w.keep_end - w.start]
+                for (index, w), rows in zip(group, self.network(tokens, lengths).split(lengths), strict=True)
+            }
+
+        groups = like_lengths([window.end - window.start for _, window in windows], self.CHUNK)
+        kept = dict(pair for scored in self.map_chunks(score, groups) for pair in scored.items())
         parts: dict[int, list[Tensor]] = {}
         for index, window in windows:
             parts.setdefault(index, []).append(kept.pop((index, window)))
         filled = list(parts)
-        for places in like_lengths([len(texts[index]) for index in filled], 4 * self.CHUNK):
+        for places in like_lengths([len(texts[index]) for index in filled], self.CRF_CHUNK):
             members = [filled[place] for place in places]
             emissions = [torch.cat(parts.pop(member)) for member in members]
             yield members, pad_sequence(emissions, batch_first=True), list(map(len, emissions))

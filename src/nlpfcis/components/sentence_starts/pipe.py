@@ -16,6 +16,7 @@ from ...annotations import get_mentions
 from ...corpus.raw_text import PARAGRAPH
 from ...corpus.record import uncrossed
 from ...encoder.listeners import Tok2Vec
+from ...layers.joining import join_rows
 from ..base import DEFAULT_TOK2VEC, Scorer, TorchPipe
 from ..text import Ints, Text, Words, gold_sentences
 
@@ -85,8 +86,8 @@ class SentenceStarts(TorchPipe[np.ndarray, Ints]):
     def _logits(self, texts: list[Text]) -> list[Tensor]:
         words = Words(texts)
         starts = range(0, len(words), self.CHUNK)
-        parts = [self.network(words.vectors(start, start + self.CHUNK + 1)) for start in starts]
-        logits = torch.cat(parts) if parts else self.tensor([])
+        parts = (self.network(words.vectors(start, start + self.CHUNK + 1)) for start in starts)
+        logits = join_rows(parts, len(words) - 1) if starts else self.tensor([])
         return [logits[start : max(start, end - 1)] for start, end in pairwise(words.offsets)]
 
 

@@ -6,6 +6,9 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 # Where two do equally well, the earlier is taken.
 CASES: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
@@ -52,31 +55,39 @@ def derive(word: str, target: str) -> Script:
 class ScriptIndex:
     """Finds the scripts that fit a word."""
 
-    # A word takes over a kilobyte.
     CACHE_SIZE = 20_000
 
     def __init__(self, scripts: Sequence[Script]) -> None:
         self.scripts = scripts
         self.places = {script: place for place, script in enumerate(scripts)}
-        self._by_ending: dict[tuple[str, str], list[int]] = defaultdict(list)
+        # A bit for each script, by its case and its cut at the back, and then by its cut at the front.
+        # That is None for a script that keeps nothing.
+        self._by_cuts: dict[tuple[str, str], dict[str | None, int]] = defaultdict(dict)
         for place, script in enumerate(scripts):
-            self._by_ending[script.case, script.cut_back].append(place)
-        self._longest = max(len(script.cut_back) for script in scripts)
-        self._cache: dict[str, list[int]] = {}
+            by_front = self._by_cuts[script.case, script.cut_back]
+            front = script.cut_front if script.keeps else None
+            by_front[front] = by_front.get(front, 0) | 1 << place
+        self._longest_back = max(len(script.cut_back) for script in scripts)
+        self._longest_front = max(len(script.cut_front) for script in scripts)
+        self._cache: dict[str, bytes] = {}
 
-    def fitting(self, word: str) -> list[int]:
-        if word not in self._cache:
-            if len(self._cache) > self.CACHE_SIZE:
-                self._cache.clear()
-            self._cache[word] = [place for case in CASES for place in self._fitting(case, CASES[case](word))]
-        return self._cache[word]
+    def fitting(self, words: Sequence[str]) -> NDArray[np.bool_]:
+        """Returns (words, scripts)."""
+        if len(self._cache) > self.CACHE_SIZE:
+            self._cache = {}
+        cache, size = self._cache, -(-len(self.scripts) // 8)
+        for word in set(words).difference(cache):
+            cache[word] = self._bits(word).to_bytes(size, "little")
+        rows = np.frombuffer(b"".join(map(cache.__getitem__, words)), np.uint8).reshape(-1, size)
+        return np.unpackbits(rows, axis=1, count=len(self.scripts), bitorder="little").view(bool)
 
-    def _fitting(self, case: str, word: str) -> list[int]:
-        places = []
-        for cut in range(max(0, len(word) - self._longest), len(word) + 1):
-            for place in self._by_ending.get((case, word[cut:]), ()):
-                script = self.scripts[place]
-                has_stem = cut > len(script.cut_front) and word.startswith(script.cut_front)
-                if has_stem if script.keeps else not cut:
-                    places.append(place)
-        return places
+    def _bits(self, word: str) -> int:
+        bits = 0
+        for case, change in CASES.items():
+            source = change(word)
+            bits |= self._by_cuts.get((case, source), {}).get(None, 0)
+            for cut in range(max(1, len(source) - self._longest_back), len(source) + 1):
+                if by_front := self._by_cuts.get((case, source[cut:])):
+                    for start in range(min(cut, self._longest_front + 1)):
+                        bits |= by_front.get(source[:start], 0)
+        return bits

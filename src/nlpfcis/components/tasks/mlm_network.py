@@ -6,7 +6,8 @@ from torch import Tensor, nn
 
 from ...encoder.listeners import Tok2Vec
 from ...encoder.precision import Precision
-from ...encoder.pretrained import _quiet
+from ...encoder.pretrained import quiet
+from ...layers.activation import gelu
 from ..base import with_network
 from .networks import DatasetEmbedding
 
@@ -28,22 +29,14 @@ class MaskedLmHead(nn.Module):
 
     def forward(self, vectors: Tensor, embeddings: Tensor) -> Tensor:
         """vectors: (n, width); embeddings: (pieces, embedding_width). Returns logits: (n, pieces)."""
-        return (self.norm(nn.functional.gelu(self.dense(vectors))) @ embeddings.T).float() + self.bias
+        return (self.norm(gelu(self.dense(vectors))) @ embeddings.T).float() + self.bias
 
     def copy_pretrained(self, name: str) -> None:
         """Start from the head that the encoder was published with. Without one, this is a random head."""
         from transformers import AutoModelForMaskedLM
-        from transformers.utils import logging
 
-        verbosity = logging.get_verbosity()
-        logging.set_verbosity_error()
-        try:
-            with _quiet():
-                model = AutoModelForMaskedLM.from_pretrained(
-                    name, dtype=torch.float32, trust_remote_code=False
-                )
-        finally:
-            logging.set_verbosity(verbosity)
+        with quiet():
+            model = AutoModelForMaskedLM.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
         output = model.get_output_embeddings()
         # Each family of models has its own names for these layers.
         head = set(model.modules()) - set(model.base_model.modules()) - {output}

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from ...encoder.listeners import Tok2Vec
 from ...encoder.precision import Precision
+from ...layers.activation import GELU, gelu
 from ...layers.dropout import Dropout
 from ..base import with_network
 
@@ -64,7 +65,7 @@ class WordFeatures(nn.Module):
         # A short word is its own prefix and suffix, which must not share a row.
         rows = (spelling % self.ROWS + torch.arange(len(SPELLING), device=spelling.device)) % self.ROWS
         features = torch.cat([vectors, self.spelling(rows).flatten(1)], dim=1)
-        return self.dropout(nn.functional.gelu(self.hidden(self.dropout(features))))
+        return self.dropout(gelu(self.hidden(self.dropout(features))))
 
 
 class TokenClassifier(nn.Module):
@@ -86,7 +87,7 @@ class TextClassifier(nn.Module):
         width *= parts
         self.datasets = DatasetEmbedding(datasets, width)
         self.layers = nn.Sequential(
-            nn.LayerNorm(width), Dropout(), nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, labels)
+            nn.LayerNorm(width), Dropout(), nn.Linear(width, hidden), GELU(), nn.Linear(hidden, labels)
         )
 
     def forward(self, texts: Tensor) -> Tensor:

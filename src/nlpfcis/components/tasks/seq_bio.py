@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import partial
 
-import torch
 from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
@@ -15,6 +14,7 @@ from ...corpus.tags import from_tags, to_tags
 from ...encoder.listeners import Tok2Vec
 from ...encoder.precision import Precision
 from ...layers.crf import CRF
+from ...layers.joining import join_rows
 from ..base import with_network
 from ..text import Ints, Text
 from .base import task
@@ -72,7 +72,7 @@ class SeqBio(TokenTask[Ints]):
 
     def choose(self, texts: list[Text]) -> list[str]:
         lengths = list(map(len, texts))
-        emissions = torch.cat(list(self.chunks(texts))).split(lengths)
+        emissions = join_rows(self.chunks(texts), sum(lengths)).split(lengths)
         paths: dict[int, list[int]] = {}
         for batch in like_lengths(lengths, self.CHUNK):
             padded = pad_sequence([emissions[index] for index in batch], batch_first=True)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from itertools import chain
 
 import numpy as np
 import torch
@@ -56,11 +55,7 @@ class String2String(TokenTask[Ints]):
         return [scripts[place].apply(word) for place, word in zip(best, words, strict=True)]
 
     def _only_fitting(self, logits: Tensor, words: list[str]) -> Tensor:
-        fitting = list(map(self._index().fitting, words))
-        unfit = np.ones(logits.shape, dtype=bool)
-        rows = np.repeat(np.arange(len(words)), list(map(len, fitting)))
-        unfit[rows, np.fromiter(chain.from_iterable(fitting), np.int64, len(rows))] = False
-        return logits.masked_fill(self.tensor(unfit), -torch.inf)
+        return logits.masked_fill(self.tensor(~self._index().fitting(words)), -torch.inf)
 
     def _index(self) -> ScriptIndex:
         # Loading a pipeline replaces the list of labels.
