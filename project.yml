@@ -454,7 +454,12 @@ commands:
       - python benchmarks/entities.py nlpfcis corpus/en/docred.tsv --calls
       - python benchmarks/chart.py corpus/en/redocred-dev.tsv metrics/chart.png "mrc_ner=training/benchmarks/en-mrc_ner/model-best" "radical_ner=training/benchmarks/en-radical_ner/model-best" "stock transformer + ner=training/benchmarks/en-stock" "spaCy's CNN + ner=training/benchmarks/en-cnn"
       - python benchmarks/questions.py "${vars.data}/cluener/dev.json"
-      - python benchmarks/sizes.py corpus/en/redocred-train.tsv
+      - python benchmarks/precision.py corpus/en/redocred-dev.tsv
+      - python benchmarks/precision.py corpus/en/redocred-dev.tsv --given entities
+      - python benchmarks/precision.py corpus/en/scierc-dev.tsv
+      - python benchmarks/precision.py corpus/en/scierc-dev.tsv --given entities
+      - python benchmarks/precision.py corpus/en/ewt-dev.tsv --given tokens
+      - python benchmarks/sizes.py corpus/en/redocred-train.tsv nlpfcis training/benchmarks/en-radical_ner/model-best
       - python benchmarks/convert.py assets/sample-paper.tsv --treebank "${vars.data}/ud-en-ewt/en_ewt-ud-train.conllu"
       - python benchmarks/report.py "${vars.data}/re-docred/dev_revised.json"
     no_skip: true

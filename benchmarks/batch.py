@@ -3,23 +3,40 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, count, cycle, islice
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
 import typer
-from timing import race, report
+from timing import race, report, timed
 
 from nlpfcis.corpus.record import Record
 from nlpfcis.files.inputs import find_inputs
 from nlpfcis.files.reading import read_records
 from nlpfcis.files.splitter import Splitters
 from nlpfcis.files.writing import write_records
+
+DASK_SETTINGS: dict[str, dict[str, Any]] = {
+    "Dask, as in the manual": {
+        "distributed.worker.profile.enabled": False,
+        "distributed.admin.tick.interval": "1s",
+    },
+    "Dask's defaults": {},
+}
+TWO_WORKERS = {
+    "n_workers": 2,
+    "threads_per_worker": 1,
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+}
 
 app = typer.Typer(help="TABLES are six-column tables, whose tokens are cut into documents and repeated.")
 
@@ -54,26 +71,23 @@ def small(
 
 
 @app.command()
-def cluster(tables: list[Path], model: str = "nlpfcis", tokens: int = 240_000) -> None:
-    """A new Dask cluster on this machine against local workers, and how far their annotations agree."""
+def cluster(tables: list[Path], model: str = "nlpfcis", tokens: int = 120_000, rounds: int = 3) -> None:
+    """New Dask clusters on this machine against local workers, and how far their annotations agree."""
+    import dask
     from distributed import LocalCluster
 
     with TemporaryDirectory() as name:
         lay_out(source := Path(name, "in"), documents(tables, tokens, 400), each=5)
         annotate = partial(run, "annotate", source, "--model", model)
-        seconds = {"--workers 2": timed(partial(annotate, "--workers", 2, keep="two"))}
-        with LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        ) as dask:
-            seconds["Dask, 2 workers"] = timed(
-                partial(annotate, "--scheduler", dask.scheduler_address, keep="dask")
-            )
-        report("annotating", seconds, tokens)
-        compare(Path(name, "two"), Path(name, "dask"))
+        seconds = defaultdict(list)
+        for turn in range(rounds):
+            seconds["--workers 2"].append(timed(partial(annotate, "--workers", 2, keep=f"local{turn}")))
+            for title, settings in DASK_SETTINGS.items():
+                with dask.config.set(settings), LocalCluster(**TWO_WORKERS) as own:
+                    remote = partial(annotate, "--scheduler", own.scheduler_address, keep=f"{title}{turn}")
+                    seconds[title].append(timed(remote))
+        report("annotating", {title: median(own) for title, own in seconds.items()}, tokens)
+        compare(Path(name, "local0"), Path(name, f"{title}0"))
 
 
 @app.command()
@@ -107,6 +121,8 @@ def memory(tables: list[Path], model: str = "nlpfcis", tokens: int = 5_000_000) 
             done = max([done, *peaks])
             peaks[done] = max(peaks.get(done, 0), process.memory_info().rss)
             time.sleep(0.5)
+    if process.returncode:
+        raise typer.Exit(process.returncode)
     last = max(peaks)
     for tenth in range(10):
         peak = max((rss for done, rss in peaks.items() if (done - 1) * 10 // last == tenth), default=0)
@@ -143,12 +159,6 @@ def run(verb: str, source: Path, *options: object, keep: str | None = None) -> N
     """Each run has an output folder of its own, or it would skip what the last one did."""
     output = source.with_name(keep or f"out-{time.monotonic_ns()}")
     subprocess.run(command(verb, source, "-o", output, *options), check=True, capture_output=True)
-
-
-def timed(function: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    function()
-    return time.perf_counter() - start
 
 
 def compare(one: Path, other: Path) -> None:

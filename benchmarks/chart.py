@@ -15,7 +15,7 @@ def main(corpus: Path, output: Path, pipelines: list[str]) -> None:
     """Each of PIPELINES is NAME=PATH, or NAME=PATH=PRECISION."""
     figure = Figure(figsize=(6.4, 3.4), layout="constrained")
     axes = figure.subplots()
-    for place, (name, path, *precision) in enumerate(pipeline.split("=") for pipeline in pipelines):
+    for name, path, *precision in (pipeline.split("=") for pipeline in pipelines):
         nlp = load_pipeline(path, precision=precision[0] if precision else None)
         examples = list(create_corpus(corpus)(nlp))
         nlp(examples[0].text)
@@ -24,10 +24,8 @@ def main(corpus: Path, output: Path, pipelines: list[str]) -> None:
         speed = sum(map(len, docs)) / (time.perf_counter() - start)
         score = 100 * score_mentions(examples)["mentions_f"]
         print(f"  {name:44}{speed:12,.0f} words/s  F1 {score:.2f}", flush=True)
-        axes.scatter(speed, score, color="#1f6fb2" if "encoder" in nlp.pipe_names else "#777777", s=50)
-        axes.annotate(
-            name, (speed, score), xytext=(0, 7 if place % 2 else -16), textcoords="offset points", ha="center"
-        )
+        axes.scatter(speed, score, s=60, marker="o" if "encoder" in nlp.pipe_names else "s", label=name)
+    axes.legend(loc="upper left")
     axes.margins(0.2)
     axes.set(xlim=(0, None), xlabel="tokens a second", ylabel="F1")
     axes.spines[["top", "right"]].set_visible(False)

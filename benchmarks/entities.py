@@ -11,7 +11,7 @@ import typer
 from spacy.language import Language
 from spacy.training.batchers import minibatch_by_words
 from stock import stock_ner
-from timing import apart, race, report
+from timing import apart, native_precisions, race, report
 
 import nlpfcis
 from nlpfcis.batch.loading import load_pipeline
@@ -43,7 +43,7 @@ def main(
     texts = texts_of(docs)
     runs = {STOCK: apart(annotating, stock, texts), OURS: apart(annotating, ours, texts)}
     if peers:
-        for name in ("int8", "bf16", "fp32"):
+        for name in native_precisions():
             runs[f"{OURS}, {name}"] = apart(annotating, partial(ours, precision=name), texts)
         runs["stock, windows and batches tuned"] = apart(annotating, partial(stock, form="tuned"), texts)
         runs["spaCy's ner on our encoder"] = apart(annotating, partial(stock, form="ours"), texts)

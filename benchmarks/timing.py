@@ -36,15 +36,29 @@ def _run() -> None:
     _built[0]()
 
 
+def native_precisions() -> list[str]:
+    """Emulated, bf16 is too slow to be worth timing or scoring."""
+    # Imported late, to keep torch out of the benchmarks that need none.
+    import torch
+
+    from nlpfcis.encoder.precision import uses_bf16
+
+    return ["fp32", "int8", "bf16"] if uses_bf16("auto", torch.device("cpu")) else ["fp32", "int8"]
+
+
+def timed(function: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start
+
+
 def race(rivals: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
     """The median seconds of each, after one round to warm up."""
     seconds: dict[str, list[float]] = {name: [] for name in rivals}
     for _ in range(rounds + 1):
         for name, run in rivals.items():
             gc.collect()
-            start = time.perf_counter()
-            run()
-            seconds[name].append(time.perf_counter() - start)
+            seconds[name].append(timed(run))
     return {name: median(times[1:]) for name, times in seconds.items()}
 
 
@@ -54,4 +68,4 @@ def report(title: str, seconds: dict[str, float], words: int | None = None) -> N
     baseline = next(iter(seconds.values()))
     for name, taken in seconds.items():
         rate = f"{words / taken:12,.0f} words/s" if words else ""
-        print(f"  {name:44}{taken:8.3f} s{rate}{baseline / taken:7.1f}x", flush=True)
+        print(f"  {name:44}{taken:8.3f} s{rate}{baseline / taken:8.2f}x", flush=True)
