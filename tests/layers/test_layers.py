@@ -3,15 +3,16 @@ import pickle
 import pytest
 import torch
 
-from nlpfcis.encoder.precision import has_int8
 from nlpfcis.layers.activation import gelu
 from nlpfcis.layers.adapters import AdaptedLinear
 from nlpfcis.layers.bilinear import GroupedBilinear
 from nlpfcis.layers.dropout import Dropout
 from nlpfcis.layers.graph import GraphConvolution
+from nlpfcis.layers.hardware import has_int8
 from nlpfcis.layers.joining import join_rows
 from nlpfcis.layers.paths import PathRules
 from nlpfcis.layers.quantized import Int8Linear
+from nlpfcis.layers.recurrent import LSTM
 from nlpfcis.layers.spans import group_logsumexp, log_buckets, span_means
 
 
@@ -19,6 +20,16 @@ def test_span_means():
     tokens, spans = torch.randn(9, 4), [[2, 5], [0, 9], [8, 9], [2, 5]]
     expected = torch.stack([tokens[start:end].mean(0) for start, end in spans])
     torch.testing.assert_close(span_means(tokens, torch.tensor(spans)), expected)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_an_lstm_learns_under_autocast_on_any_cpu(dtype):
+    lstm, inputs = LSTM(8, 8), torch.randn(5, 3, 8)
+    with torch.autocast("cpu", torch.bfloat16):
+        states, _ = lstm(inputs.to(dtype))
+    states.sum().backward()
+    torch.testing.assert_close(states.float(), lstm(inputs)[0], atol=0.02, rtol=0)
+    assert lstm.weight_hh_l0.grad.any()
 
 
 def test_gelu_is_torchs_but_compiles_no_kernel(capfd):

@@ -5,6 +5,8 @@ from typing import Literal
 
 import torch
 
+from ..layers.hardware import has_bf16, has_int8
+
 Precision = Literal["auto", "int8", "bf16", "fp32"]
 
 
@@ -15,19 +17,13 @@ def uses_int8(precision: Precision, device: torch.device) -> bool:
     return precision == "int8" or (precision == "auto" and device.type == "cpu" and has_int8())
 
 
-def has_int8() -> bool:
-    """Whether the CPU multiplies bytes faster than floats."""
-    return bool(torch.cpu.get_capabilities().get("avx2"))
-
-
 def uses_bf16(precision: Precision, device: torch.device) -> bool:
     """`auto` takes bf16 only where the hardware has it: emulated, it is slower than fp32."""
     if precision != "auto":
         return precision == "bf16"
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = torch.cpu.get_capabilities()
-    return device.type == "cpu" and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    return device.type == "cpu" and has_bf16()
 
 
 def autocast(precision: Precision, device: torch.device) -> torch.autocast:

@@ -77,10 +77,10 @@ class CRF(nn.Module):
 
     def _scores(self, emissions: Tensor, lengths: Tensor | Sequence[int]) -> tuple[Floats, Floats]:
         """The emissions with one more step, in which every sequence has ended, and the transitions."""
-        scores = np.pad(emissions.detach().double().cpu().numpy(), [(0, 0), (0, 1), (0, 0)])
+        scores = np.pad(emissions.detach().cpu().double().numpy(), [(0, 0), (0, 1), (0, 0)])
         scores = (scores - scores.max(axis=2, keepdims=True)).clip(min=LOWEST_EMISSION)
         scores[~_is_inside(lengths, scores.shape[1])] = np.where(np.arange(scores.shape[2]), -np.inf, 0)
-        return scores, np.where(self.legal, self.transitions.detach().double().cpu().numpy(), -np.inf)
+        return scores, np.where(self.legal, self.transitions.detach().cpu().double().numpy(), -np.inf)
 
 
 def _is_inside(lengths: Tensor | Sequence[int], steps: int) -> NDArray[np.bool_]:

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from .dropout import Dropout
+from .recurrent import LSTM, State
 from .vocabulary import END, PAD, START, UNKNOWN
 
-State = tuple[Tensor, Tensor]
 # Keeps the logarithm of a probability finite.
 TINY = 1e-20
 
@@ -52,7 +52,7 @@ class AttentionDecoder(nn.Module):
         nn.init.normal_(self.output.weight, std=width**-0.5)
         self.begin = nn.Linear(memory_width, depth * width)
         self.read_copy = nn.Linear(memory_width, width, bias=False)
-        self.lstm = nn.LSTM(width, width, depth, batch_first=True)
+        self.lstm = LSTM(width, width, depth, batch_first=True)
         self.query = nn.Linear(width, memory_width)
         self.combine = nn.Linear(width + memory_width, width)
         self.norm = nn.LayerNorm(width)

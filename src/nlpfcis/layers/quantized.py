@@ -11,6 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from .hardware import has_vnni
+
 
 class Int8Linear(nn.Module):
     # Whether it may overwrite its input, which spares a copy.
@@ -71,8 +73,7 @@ class FrozenInt8(torch.autograd.Function):
 def _reach(weight: Tensor) -> Tensor:
     """For each output, the size that becomes the highest level."""
     reach = weight.abs().amax(dim=1)
-    capabilities = torch.cpu.get_capabilities()
-    if any(capabilities.get(name) for name in ("avx512_vnni", "avx_vnni", "amx_int8")):
+    if has_vnni():
         return reach
     # Other CPUs add the products of two neighbours in 16 bits, so the two must fit in a byte together.
     pairs = nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2))

@@ -1,9 +1,22 @@
-"""A bidirectional LSTM for padded batches."""
+"""LSTMs."""
 
 import torch
 from torch import Tensor, nn
 
+from .hardware import has_bf16
 from .shapes import round_up
+
+State = tuple[Tensor, Tensor]
+
+
+class LSTM(nn.LSTM):
+    """Stays in fp32 where autocast goes wrong: cuDNN would take fp16, and a CPU without bf16 would fail."""
+
+    def forward(self, inputs: Tensor, state: State | None = None) -> tuple[Tensor, State]:  # type: ignore[override]
+        if inputs.is_cpu and has_bf16():
+            return super().forward(inputs, state)
+        with torch.autocast(inputs.device.type, enabled=False):
+            return super().forward(inputs.float(), state)
 
 
 class BiLSTM(nn.Module):
@@ -11,7 +24,7 @@ class BiLSTM(nn.Module):
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
-        self.rightward, self.leftward = nn.LSTM(width, hidden // 2), nn.LSTM(width, hidden // 2)
+        self.rightward, self.leftward = LSTM(width, hidden // 2), LSTM(width, hidden // 2)
 
     def forward(self, rows: Tensor, lengths: list[int]) -> Tensor:
         """rows: (n, width), sequences of these lengths end to end. Returns (n, hidden)."""

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from .recurrent import LSTM
 from .shapes import round_up
 
 
@@ -13,7 +14,7 @@ class SequenceEncoder(nn.Module):
         """attends: if False, a sequence's vector is its last state."""
         super().__init__()
         self.bf16 = bf16
-        self.lstm = nn.LSTM(width, width)
+        self.lstm = LSTM(width, width)
         layers = nn.Linear(width, width // 2), nn.Tanh(), nn.Linear(width // 2, 1, bias=False)
         self.score = nn.Sequential(*layers) if attends else None
 
