@@ -29,21 +29,23 @@ def main(
     rounds: int = 3,
     peers: bool = False,
     calls: bool = False,
+    gpu_id: int = -1,
 ) -> None:
     """Each round annotates about WORDS of CORPUS, and trains on a quarter as many, with their labels.
 
     No round repeats a document, since caches would flatter it.
     --peers adds other precisions and forms of stock; --calls adds `nlp()` and single sentences.
     """
-    nlp = load_pipeline(pipeline)
+    nlp = load_pipeline(pipeline, gpu_id=gpu_id)
     encoder = nlp.config["components"]["encoder"]["model"]["name"]
     labels = next(pipe.labels for name, pipe in nlp.pipeline if name.endswith("_ner"))
-    stock, ours = partial(stock_ner, nlp.lang, encoder, labels), partial(load_pipeline, pipeline)
+    stock = partial(stock_ner, nlp.lang, encoder, labels, gpu_id=gpu_id)
+    ours = partial(load_pipeline, pipeline, gpu_id=gpu_id)
     docs = portions(nlpfcis.read(corpus, nlp.vocab), words, rounds)
     texts = texts_of(docs)
     runs = {STOCK: apart(annotating, stock, texts), OURS: apart(annotating, ours, texts)}
     if peers:
-        for name in native_precisions():
+        for name in native_precisions(gpu_id):
             runs[f"{OURS}, {name}"] = apart(annotating, partial(ours, precision=name), texts)
         runs["stock, windows and batches tuned"] = apart(annotating, partial(stock, form="tuned"), texts)
         runs["spaCy's ner on our encoder"] = apart(annotating, partial(stock, form="ours"), texts)

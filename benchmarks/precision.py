@@ -19,14 +19,15 @@ MEASURES = ("mentions_f", "coref_f", "relations_f", "sents_f", "pos_acc", "lemma
 FOLDS = 10
 
 
-def main(corpus: Path, pipeline: str = "nlpfcis", given: str = "sentences") -> None:
+def main(corpus: Path, pipeline: str = "nlpfcis", given: str = "sentences", gpu_id: int = -1) -> None:
     """Prints fp32's scores, then each other precision's gain and the jackknife's standard error of it."""
     warnings.simplefilter("ignore", CorpusWarning)
     records = [record for item in find_inputs([corpus], Splitters()) for record in read_records(item)]
     layers = [] if given == "tokens" else list(dict.fromkeys(["sentences", given]))
     scores = {}
-    for precision in native_precisions():
-        examples = list(evaluation.predict(load_pipeline(pipeline, precision=precision), records, layers))
+    for precision in native_precisions(gpu_id):
+        nlp = load_pipeline(pipeline, precision=precision, gpu_id=gpu_id)
+        examples = list(evaluation.predict(nlp, records, layers))
         evaluation.choose_labels(examples, evaluation.known_in(records, []), only_known=True)
         scores[precision] = [evaluation.score(own, layers, None) for own in with_folds_left_out(examples)]
     exact = scores.pop("fp32")

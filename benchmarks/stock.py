@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.training.batchers import minibatch_by_words
 from spacy.util import fix_random_seed, load_model_from_config
-from thinc.api import Adam
+from thinc.api import Adam, require_gpu
 
 from nlpfcis.training import defaults
 from nlpfcis.training.corpus import create_corpus
@@ -22,11 +22,15 @@ from nlpfcis.training.corpus import create_corpus
 TUNED = {"window": 96, "stride": 88, "batch": 256}
 
 
-def stock_ner(lang: str, encoder: str, labels: Iterable[str], *, form: str = "quickstart") -> Language:
+def stock_ner(
+    lang: str, encoder: str, labels: Iterable[str], *, form: str = "quickstart", gpu_id: int = -1
+) -> Language:
     """form: `quickstart`, `tuned`, `cnn` for no transformer, or `ours` for spaCy's `ner` on our encoder.
 
     Untrained weights take as long to run as trained ones.
     """
+    if gpu_id >= 0:
+        require_gpu(gpu_id)
     goal = "efficiency" if form == "cnn" else "accuracy"
     config = init_config(lang="en", pipeline=["ner"], optimize=goal, gpu=form != "cnn", silent=True)
     config["system"]["gpu_allocator"] = None

@@ -1,6 +1,8 @@
 """Timing rivals in turns, so that a busy moment on the machine hurts them alike."""
 
 import gc
+import subprocess
+import sys
 import time
 import weakref
 from collections.abc import Callable
@@ -36,14 +38,22 @@ def _run() -> None:
     _built[0]()
 
 
-def native_precisions() -> list[str]:
+def native_precisions(gpu_id: int = -1) -> list[str]:
     """Emulated, bf16 is too slow to be worth timing or scoring."""
     # Imported late, to keep torch out of the benchmarks that need none.
     import torch
 
     from nlpfcis.encoder.precision import uses_bf16
 
-    return ["fp32", "int8", "bf16"] if uses_bf16("auto", torch.device("cpu")) else ["fp32", "int8"]
+    device, names = ("cpu", ["fp32", "int8"]) if gpu_id < 0 else ("cuda", ["fp32"])
+    return [*names, "bf16"] if uses_bf16("auto", torch.device(device)) else names
+
+
+def python(*arguments: object) -> None:
+    """Run a new interpreter, and show nothing but its errors."""
+    result = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+    if result.returncode:
+        raise SystemExit(result.stderr)
 
 
 def timed(function: Callable[[], object]) -> float:
