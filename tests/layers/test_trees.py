@@ -20,11 +20,12 @@ def padded(random, lengths):
     return np.where(np.arange(max(lengths)) < np.array(lengths)[:, None, None], scores, -np.inf)
 
 
-@pytest.mark.parametrize("length", [1, 2, 3, 4, 5])
-def test_the_tree_is_the_best_of_all_with_one_root(length):
+@pytest.mark.parametrize("length", [1, 2, 3, 4, 5, 6])
+@pytest.mark.parametrize("root_bonus", [-3, 0, 3])
+def test_the_tree_is_the_best_of_all_with_one_root(length, root_bonus):
     trees = np.array([heads for heads in product(range(length), repeat=length) if is_tree(heads)])
-    lengths = [length] * 40 + [6]
-    scores = padded(np.random.default_rng(length), lengths)
+    lengths = [length] * 40 + [7]
+    scores = padded(np.random.default_rng(length), lengths) + root_bonus * np.eye(7)
     for own, heads in zip(scores[:-1], best_trees(scores, np.array(lengths))[:-1], strict=True):
         best = trees[own[np.arange(length), trees].sum(axis=1).argmax()]
         assert heads[:length].tolist() == best.tolist()
@@ -32,7 +33,7 @@ def test_the_tree_is_the_best_of_all_with_one_root(length):
 
 @pytest.mark.parametrize("spread", [0, 1])
 def test_any_scores_give_a_tree(spread):
-    lengths = [7, 12, 30, 60]
+    lengths = [7, 12, 30, 60, 512]
     scores = padded(np.random.default_rng(0), lengths)
     scores[np.isfinite(scores)] *= spread
     for length, heads in zip(lengths, best_trees(scores, np.array(lengths)), strict=True):

@@ -14,6 +14,7 @@ from hard_texts import HARD_TEXTS
 from nlpfcis.annotations.tasks import join_texts
 from nlpfcis.components.tasks import TASKS
 from nlpfcis.components.tasks.dependency import Dependency
+from nlpfcis.components.tasks.token_task import TokenTask
 
 TEXT = "Ada founded Talby Bank. It grew."
 GOLD = {
@@ -122,6 +123,14 @@ def test_a_sentence_that_is_parsed_in_parts_has_one_root(nlp, monkeypatch):
     doc = nlp("Ada founded Talby Bank " * 3)
     (root,) = (token for token in doc if token.dep_ == "ROOT")
     assert len(list(root.subtree)) == len(doc)
+
+
+def test_a_long_text_is_tagged_and_parsed_in_chunks_as_it_is_whole(nlp, monkeypatch):
+    texts = [f"{TEXT} " * 4, "It grew.", f"{TEXT}\n\n{TEXT}"]
+    whole = [doc.to_array(ALL).tolist() for doc in nlp.pipe(texts)]
+    monkeypatch.setattr(TokenTask, "CHUNK", 7)
+    monkeypatch.setattr(Dependency, "LABEL_CHUNK", 3)
+    assert [doc.to_array(ALL).tolist() for doc in nlp.pipe(texts)] == whole
 
 
 def test_there_is_no_loss_without_labels(nlp):

@@ -1,8 +1,8 @@
 """What every task shares: which Docs it applies to, dataset embeddings, and scores."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from statistics import fmean
 from typing import Any, ClassVar, TypeVar
 
@@ -114,17 +114,13 @@ class TaskPipe(TorchPipe[Target, Prediction]):
             examples = [example for example in examples if self.applies_to(example.predicted)]
         return super().update(examples, **settings)
 
-    def vectors(self, texts: list[Text], size: int = sys.maxsize) -> Iterator[Tensor]:
-        """All words' vectors with their datasets' embeddings, `size` words at a time: (words, width)."""
+    def vectors(self, texts: list[Text], starts: Iterable[int] = (0,)) -> Iterator[Tensor]:
+        """The words' vectors with their datasets' embeddings, from each start to the next: (words, width)."""
         words = Words(texts)
         rows = np.concatenate(list(map(self.dataset_rows, texts))) if self.cfg["embeddings"] else None
-        for start in range(0, len(words), size):
-            vectors = words.vectors(start, start + size)
-            yield (
-                vectors
-                if rows is None
-                else self.network.datasets(vectors, self.tensor(rows[start : start + size]))
-            )
+        for start, end in pairwise([*starts, len(words)]):
+            vectors = words.vectors(start, end)
+            yield (vectors if rows is None else self.network.datasets(vectors, self.tensor(rows[start:end])))
 
     def dataset_rows(self, text: Text) -> Ints:
         """Each word's row among the dataset embeddings."""

@@ -13,7 +13,7 @@ from torch.nn.functional import cross_entropy
 
 from ...annotations import sentence_starts
 from ...annotations.tasks import Tasks
-from ...corpus.grouping import like_lengths
+from ...corpus.grouping import fill, like_lengths
 from ...layers.trees import best_trees
 from ..text import Ints, Text
 from .base import task
@@ -37,6 +37,8 @@ class Dependency(TokenTask[Tree]):
     ATTRIBUTES = ("dep",)
     # A longer sentence is parsed in parts, whose roots hang from the first part's.
     LONGEST = 512
+    # Arcs labelled at once. Each has a vector for every label, and more would fall out of the CPU's cache.
+    LABEL_CHUNK = 512
 
     def learn_labels(self, examples: Iterable[Example]) -> None:
         arcs: set[str] = set()
@@ -81,29 +83,39 @@ class Dependency(TokenTask[Tree]):
         return loss
 
     def choose(self, texts: list[Text]) -> list[str]:
-        roles = self.network(*self.inputs(texts))
-        sentences = self._sentences(texts)
-        places = np.arange(len(roles.arc_head))
-        heads = places.copy()
+        groups = list(fill(((edges, edges[1] - edges[0]) for edges in self._sentences(texts)), self.CHUNK))
+        starts = [group[0][0] for group in groups]
+        lengths = list(map(len, texts))
+        places, heads = np.arange(sum(lengths)), np.empty(sum(lengths), dtype=np.int64)
+        labels: list[str] = []
+        for group, first, roles in zip(groups, starts, self.chunks(texts, starts), strict=True):
+            own = self._choose_heads(roles, [(start - first, end - first) for start, end in group])
+            heads[first : first + len(own)] = first + own
+            labels += self._choose_labels(roles, own)
+        numbers = np.where(heads == places, 0, heads + 1 - np.repeat(np.cumsum([0, *lengths[:-1]]), lengths))
+        return [f"{number}:{label}" for number, label in zip(numbers.tolist(), labels, strict=True)]
+
+    def _choose_heads(self, roles: Roles, sentences: list[tuple[int, int]]) -> Ints:
+        heads = np.arange(len(roles.arc_head))
         for words, is_word, scores in self._score_arcs(roles, sentences):
             trees = best_trees(scores.cpu().numpy(), is_word.sum(axis=1))
             heads[words[is_word]] = (trees + words[:, :1])[is_word]
         for start, end in sentences:
             if end - start > self.LONGEST:
-                roots = start + np.flatnonzero(heads[start:end] == places[start:end])
+                roots = start + np.flatnonzero(heads[start:end] == np.arange(start, end))
                 heads[roots] = roots[0]
+        return heads
+
+    def _choose_labels(self, roles: Roles, heads: Ints) -> Iterator[str]:
         names = self.labels
         barred = np.array(
             [~np.isin(names, self.cfg.get(key, names)) for key in ("other_labels", "root_labels")]
         )
-        labels: list[int] = []
-        for words in np.split(places, places[self.CHUNK :: self.CHUNK]):
+        places = np.arange(len(heads))
+        for words in np.split(places, places[self.LABEL_CHUNK :: self.LABEL_CHUNK]):
             logits = self._score_labels(roles, words, heads[words]).cpu().numpy()
             logits[barred[(heads[words] == words).astype(int)]] = -np.inf
-            labels += logits.argmax(axis=1).tolist()
-        lengths = list(map(len, texts))
-        numbers = np.where(heads == places, 0, heads + 1 - np.repeat(np.cumsum([0, *lengths[:-1]]), lengths))
-        return [f"{number}:{names[label]}" for number, label in zip(numbers.tolist(), labels, strict=True)]
+            yield from (names[label] for label in logits.argmax(axis=1).tolist())
 
     def _sentences(self, texts: list[Text]) -> list[tuple[int, int]]:
         """Their edges among all the texts' words. A Doc without boundaries is one sentence."""

@@ -92,9 +92,11 @@ class TokenTask(TaskPipe[Target, list[str]]):
         """All words' vectors and spelling: (words, width) and (words, features)."""
         return next(self.vectors(texts)), self._spelling(texts)
 
-    def chunks(self, texts: list[Text]) -> Iterator[Tensor]:
-        """The network's scores, `CHUNK` words at a time: (words, labels)."""
-        return map(self.network, self.vectors(texts, self.CHUNK), self._spelling(texts).split(self.CHUNK))
+    def chunks(self, texts: list[Text], starts: Sequence[int] = ()) -> Iterator[Any]:
+        """The network's output for the words from each start to the next, or for `CHUNK` at a time."""
+        spelling = self._spelling(texts)
+        starts = starts or range(0, len(spelling), self.CHUNK)
+        return map(self.network, self.vectors(texts, starts), spelling.tensor_split(list(starts[1:])))
 
     def indices(self, labels: Sequence[str]) -> Ints:
         """Each label's place, or UNLABELLED for ""."""
