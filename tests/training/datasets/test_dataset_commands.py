@@ -116,6 +116,14 @@ def test_evaluate_scores_the_tasks_of_the_files_dataset(model, tmp_path):
     assert scores["entails_acc"] == "75.00" and "upos_acc" not in scores
 
 
+def test_a_language_model_is_scored_on_the_tagged_file_that_it_was_trained_on(tiny_bert, tmp_path):
+    datasets = {"TAGGED": {"word_idx": 0, "tasks": {"masked": task("mlm")}}}
+    path = toy_tasks.write(tmp_path, datasets, {"TAGGED": "Ada\tB-PER\nleft\tO\nTalby\tB-LOC\n\n"})
+    assert train(path, tmp_path / "run", tiny_bert, 1).exit_code == 0
+    result = run("evaluate", tmp_path / "TAGGED.txt", "--model", tmp_path / "run/model-best")
+    assert "masked_perplexity" in result.output
+
+
 def test_an_input_is_never_replaced(model):
     path = model.parents[1] / "MT.txt"
     result = run("annotate", path, "-o", path.parent, "--model", model, "--dataset", "MT")
