@@ -78,7 +78,8 @@ class CRF(nn.Module):
     def _scores(self, emissions: Tensor, lengths: Tensor | Sequence[int]) -> tuple[Floats, Floats]:
         """The emissions with one more step, in which every sequence has ended, and the transitions."""
         scores = np.pad(emissions.detach().cpu().double().numpy(), [(0, 0), (0, 1), (0, 0)])
-        scores = (scores - scores.max(axis=2, keepdims=True)).clip(min=LOWEST_EMISSION)
+        scores -= scores.max(axis=2, keepdims=True)
+        scores.clip(min=LOWEST_EMISSION, out=scores)
         scores[~_is_inside(lengths, scores.shape[1])] = np.where(np.arange(scores.shape[2]), -np.inf, 0)
         return scores, np.where(self.legal, self.transitions.detach().cpu().double().numpy(), -np.inf)
 
@@ -107,9 +108,8 @@ def _posterior(scores: Floats, transitions: Floats, *, counts: bool = True) -> P
     for step in range(steps - 1, 0, -1):
         backward[step - 1] = potentials[step] * backward[step] @ moves.T
     used = _summed_outer_products(forward[:-1], potentials * backward) if counts else np.nan
-    return Posterior(
-        np.log(scales).sum(axis=0)[:, 0], (forward[1:] * backward).transpose(1, 0, 2), used * moves
-    )
+    backward *= forward[1:]
+    return Posterior(np.log(scales).sum(axis=0)[:, 0], backward.transpose(1, 0, 2), used * moves)
 
 
 def _summed_outer_products(left: Floats, right: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The `mlm` component: masked language modelling, with BERT's settings (Devlin et al., 2019)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from ...annotations.tasks import Tasks, get_membership
+from ...corpus.grouping import fill
 from ...encoder.windows import cut_windows
 from ..text import Ints, Text
 from .base import task, words_of
@@ -119,14 +120,19 @@ class MaskedLm(TextTask[bool, dict[str, float]]):
         datasets = self.tensor([self.dataset_rows(text)[0] for text in texts])
         embeddings = self.encoder.transformer.get_input_embeddings().weight
         totals, counts = self.tensor(torch.zeros(len(texts))), self.tensor(torch.zeros(len(texts)))
-        for members, hidden in self.encoder.encode(shown):
-            rows = np.repeat(np.arange(len(members)), [len(chosen[member]) for member in members])
-            places = np.concatenate([chosen[member] for member in members]) + len(wordpieces.prefix)
-            answers = self.tensor(np.concatenate([windows[member][chosen[member]] for member in members]))
-            own = self.tensor(np.take(owners, members)[rows])
-            vectors = self.network.datasets(
-                hidden[self.tensor(rows), self.tensor(places)].float(), datasets[own]
-            )
+
+        def hidden_places() -> Iterator[tuple[tuple[Tensor, Tensor, Tensor], int]]:
+            for members, hidden in self.encoder.encode(shown):
+                rows = np.repeat(np.arange(len(members)), [len(chosen[member]) for member in members])
+                places = np.concatenate([chosen[member] for member in members]) + len(wordpieces.prefix)
+                answers = self.tensor(np.concatenate([windows[member][chosen[member]] for member in members]))
+                own = self.tensor(np.take(owners, members)[rows])
+                yield (hidden[self.tensor(rows), self.tensor(places)].float(), answers, own), len(rows)
+
+        # Passes may be small, and each product with the vocabulary reads all its embeddings.
+        for passes in fill(hidden_places(), self.CHUNK // 2):
+            vectors, answers, own = map(torch.cat, zip(*passes, strict=True))
+            vectors = self.network.datasets(vectors, datasets[own])
             parts = zip(vectors.split(self.CHUNK), answers.split(self.CHUNK), strict=True)
             losses = [
                 cross_entropy(self.network(part, embeddings), ids, reduction="none") for part, ids in parts

@@ -93,16 +93,16 @@ class Seq2Seq(TextTask[list[int], str]):
         return self.network.decoder.loss(self._memory(texts), targets)
 
     def decode(self, texts: list[Text]) -> list[str]:
-        outputs = [""] * len(texts)
-        for batch in like_lengths(list(map(len, texts)), self.CHUNK):
+        def search(batch: list[int]) -> list[list[int]]:
             memory = self._memory([texts[index] for index in batch])
             # This only stops a decoder that repeats itself.
             limit = 2 * self.cfg["longest"]
-            for index, ids in zip(
-                batch,
-                beam_search(self.network.decoder, memory, max_length=limit, beams=self.beams),
-                strict=True,
-            ):
+            return beam_search(self.network.decoder, memory, max_length=limit, beams=self.beams)
+
+        outputs = [""] * len(texts)
+        batches = list(like_lengths(list(map(len, texts)), self.CHUNK))
+        for batch, found in zip(batches, self.map_chunks(search, batches), strict=True):
+            for index, ids in zip(batch, found, strict=True):
                 outputs[index] = self.pieces.decode([piece - RESERVED for piece in ids]).strip()
         return outputs
 
