@@ -167,7 +167,7 @@ workflows:
   wnut17: [multitask-convert, wnut17-train]
   mlm: [multitask-convert, mlm-train]
   multi30k: [multitask-convert, multi30k-train]
-  benchmarks: [en-convert, ccks2019-convert, ecommerce-convert, benchmark-models, benchmark]
+  benchmarks: [en-convert, ccks2019-convert, ecommerce-convert, multitask-convert, benchmark-models, benchmark-entities, benchmark-precision, benchmark-sizes, benchmark-files, benchmark-memory, ewt-train, ewt-benchmark]
 
 commands:
   - name: en-convert
@@ -433,7 +433,7 @@ commands:
     no_skip: true
 
   - name: benchmark-models
-    help: Train each entity component briefly. An untrained one finds nothing, which takes less time.
+    help: Train each component briefly. An untrained one finds nothing, which takes less time.
     script:
       - nlpfcis train corpus/en/redocred-train.tsv --dev corpus/en/redocred-dev.tsv -o training/benchmarks/en-mrc_ner --component mrc_ner --minutes 2 --overwrite
       - nlpfcis train corpus/en/redocred-train.tsv --dev corpus/en/redocred-dev.tsv -o training/benchmarks/en-radical_ner --component radical_ner --minutes 2 --overwrite
@@ -441,12 +441,16 @@ commands:
       - python benchmarks/stock.py corpus/en/redocred-train.tsv corpus/en/redocred-dev.tsv training/benchmarks/en-cnn --minutes 2 --lang en --cnn
       - nlpfcis train corpus/ecommerce/train.txt.tsv --dev corpus/ecommerce/dev.txt.tsv -o training/benchmarks/zh-mrc_ner --component mrc_ner --dictionary "${vars.data}/ecommerce-ner/gazetteers" --steps 25 --overwrite --set training.eval_frequency=25 --set corpora.dev.limit=50
       - nlpfcis train corpus/ccks2019/train.tsv --dev corpus/ccks2019/dev.tsv -o training/benchmarks/zh-radical_ner --component radical_ner --dictionary "${vars.data}/zh-medical-dict/thuocl/THUOCL_medical.txt" --steps 25 --overwrite --set training.eval_frequency=25 --set corpora.dev.limit=5
+      - nlpfcis train --datasets configs/multitask/wnut17.json -o training/benchmarks/seq_bio --steps 100 --overwrite
+      - nlpfcis train --datasets configs/multitask/sentences.json -o training/benchmarks/classification --steps 10 --overwrite
+      - nlpfcis train --datasets configs/multitask/multi30k.json -o training/benchmarks/seq2seq --steps 150 --overwrite --set training.optimizer.learn_rate=0.002
+      - nlpfcis train --datasets configs/multitask/ewt.json -o training/benchmarks/dependency --steps 150 --overwrite --set training.optimizer.learn_rate=0.002
     outputs: [training/benchmarks]
 
-  - name: benchmark
-    help: Print the ratios of docs/performance.md. Run nothing else meanwhile.
+  - name: benchmark-entities
+    help: Time the entity components and the ready-made pipeline against stock. Run nothing else meanwhile.
     script:
-      - python scripts/check_assets.py "${vars.data}" cluener ud-en-ewt
+      - python scripts/check_assets.py "${vars.data}" cluener
       - python benchmarks/entities.py training/benchmarks/en-mrc_ner/model-best corpus/en/docred.tsv --peers
       - python benchmarks/entities.py training/benchmarks/en-radical_ner/model-best corpus/en/docred.tsv
       - python benchmarks/entities.py training/benchmarks/zh-mrc_ner/model-best corpus/ecommerce/dev.txt.tsv --words 4000 --rounds 2
@@ -454,12 +458,38 @@ commands:
       - python benchmarks/entities.py nlpfcis corpus/en/docred.tsv --calls
       - python benchmarks/chart.py corpus/en/redocred-dev.tsv metrics/chart.png "mrc_ner=training/benchmarks/en-mrc_ner/model-best" "radical_ner=training/benchmarks/en-radical_ner/model-best" "stock transformer + ner=training/benchmarks/en-stock" "spaCy's CNN + ner=training/benchmarks/en-cnn"
       - python benchmarks/questions.py "${vars.data}/cluener/dev.json"
+    no_skip: true
+
+  - name: benchmark-precision
+    help: Score the ready-made pipeline in each precision.
+    script:
       - python benchmarks/precision.py corpus/en/redocred-dev.tsv
       - python benchmarks/precision.py corpus/en/redocred-dev.tsv --given entities
       - python benchmarks/precision.py corpus/en/scierc-dev.tsv
       - python benchmarks/precision.py corpus/en/scierc-dev.tsv --given entities
       - python benchmarks/precision.py corpus/en/ewt-dev.tsv --given tokens
-      - python benchmarks/sizes.py corpus/en/redocred-train.tsv nlpfcis training/benchmarks/en-radical_ner/model-best
+    no_skip: true
+
+  - name: benchmark-sizes
+    help: Time the components on inputs from a sentence to a million tokens.
+    script:
+      - python benchmarks/sizes.py corpus/en/redocred-train.tsv nlpfcis training/benchmarks/en-radical_ner/model-best training/benchmarks/seq_bio/model-best training/benchmarks/classification/model-best training/benchmarks/dependency/model-best training/benchmarks/seq2seq/model-best
+    no_skip: true
+
+  - name: benchmark-files
+    help: Time the converter, the report, workers and a Dask cluster.
+    script:
+      - python scripts/check_assets.py "${vars.data}" ud-en-ewt
       - python benchmarks/convert.py assets/sample-paper.tsv --treebank "${vars.data}/ud-en-ewt/en_ewt-ud-train.conllu"
       - python benchmarks/report.py "${vars.data}/re-docred/dev_revised.json"
+      - python benchmarks/batch.py convert corpus/en/ewt-dev.tsv
+      - python benchmarks/batch.py cluster corpus/en/ewt-dev.tsv
+      - python benchmarks/batch.py small corpus/en/ewt-dev.tsv
+      - python benchmarks/batch.py agreement corpus/en/ewt-dev.tsv
+    no_skip: true
+
+  - name: benchmark-memory
+    help: Follow the ready-made pipeline's memory over five million tokens.
+    script:
+      - python benchmarks/batch.py memory corpus/en/ewt-dev.tsv
     no_skip: true

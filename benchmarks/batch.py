@@ -1,6 +1,5 @@
 """What workers, a cluster, small files and a long run cost. Each command is timed whole, with its start."""
 
-import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -15,7 +14,7 @@ from typing import Any
 
 import psutil
 import typer
-from timing import race, report, timed
+from timing import python, race, report, timed
 
 from nlpfcis.corpus.record import Record
 from nlpfcis.files.inputs import find_inputs
@@ -114,7 +113,8 @@ def memory(tables: list[Path], model: str = "nlpfcis", tokens: int = 5_000_000) 
     with TemporaryDirectory() as name:
         lay_out(source := Path(name, "in"), records)
         output, peaks = Path(name, "out"), {}
-        process = psutil.Popen(command("annotate", source, "--model", model, "--workers", 1, "-o", output))
+        options = ["--model", model, "--workers", "1", "-o", output]
+        process = psutil.Popen([sys.executable, "-m", "nlpfcis", "annotate", source, *options])
         while process.poll() is None:
             done = len(list(output.glob(".*.parts/*.json")))
             # The parts are gone once they have been joined.
@@ -151,14 +151,10 @@ def lay_out(folder: Path, records: Iterator[Record], each: int | None = None) ->
         write_records(chain([first], islice(records, each and each - 1)), folder / f"{number}.tsv", "tsv")
 
 
-def command(*arguments: object) -> list[str]:
-    return [sys.executable, "-m", "nlpfcis", *map(str, arguments)]
-
-
 def run(verb: str, source: Path, *options: object, keep: str | None = None) -> None:
     """Each run has an output folder of its own, or it would skip what the last one did."""
     output = source.with_name(keep or f"out-{time.monotonic_ns()}")
-    subprocess.run(command(verb, source, "-o", output, *options), check=True, capture_output=True)
+    python("-m", "nlpfcis", verb, source, "-o", output, *options)
 
 
 def compare(one: Path, other: Path) -> None:

@@ -1,8 +1,6 @@
 """Pipelines on inputs from a sentence to a million tokens, through each interface, and the start-up."""
 
 import resource
-import subprocess
-import sys
 import warnings
 from collections import deque
 from concurrent.futures import ProcessPoolExecutor
@@ -16,7 +14,7 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training.batchers import minibatch_by_words
-from timing import race, report, timed
+from timing import python, race, report, timed
 
 import nlpfcis
 from nlpfcis.batch.loading import load_pipeline
@@ -64,19 +62,25 @@ def print_table(corpus: Path, pipeline: str, largest: int) -> None:
             nlpfcis.write(docs(number, length), source := Path(folder, f"{length}.jsonl"))
             speeds += [number * length / timed(partial(annotate, source, Path(folder, "out"), pipeline))]
             rows.append(
-                (f"{number:,} x {length:,} tokens", speeds, Path(folder, "out", f"{length}.tsv"), peak)
+                (f"{number:,} x {length:,} tokens", speeds, Path(folder, "out", f"{length}.jsonl"), peak)
             )
         for title, speeds, labelled, peak in rows:
             cells = (f"{speed:10,.0f}" if speed else " " * 10 for speed in [*speeds, training(nlp, labelled)])
             print(f"  {title:28}{''.join(cells)}{peak:7.2f} GB", flush=True)
 
 
-def training(nlp: Language, labelled: Path) -> float:
-    """Words a second on the pipeline's own labels, with the time to read them and cut them up."""
+def training(nlp: Language, labelled: Path) -> float | None:
+    """Words a second on the pipeline's own labels, with the time to read them and cut them up.
+
+    None if there is nothing to learn: a label for a whole text does not hold for its pieces.
+    """
     examples: list = []
     reading = timed(lambda: examples.extend(create_corpus(labelled, max_length=1000)(nlp)))
     batches, optimizer = list(islice(minibatch_by_words(examples, 800), STEPS)), create_adamw(1e-9, 1e-9)
-    steps = timed(lambda: [nlp.update(batch, drop=0.1, sgd=optimizer) for batch in batches])
+    losses: dict[str, float] = {}
+    steps = timed(lambda: [nlp.update(batch, drop=0.1, sgd=optimizer, losses=losses) for batch in batches])
+    if not any(losses.values()):
+        return None
     return 1 / (
         reading / sum(map(len, examples)) + steps / sum(len(own) for batch in batches for own in batch)
     )
@@ -95,11 +99,7 @@ def compare_starts(pipeline: str, rounds: int) -> None:
 
 
 def annotate(source: Path, output: Path, pipeline: str) -> None:
-    python("-m", "nlpfcis", "annotate", source, "-o", output, "--model", pipeline)
-
-
-def python(*arguments: object) -> None:
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+    python("-m", "nlpfcis", "annotate", source, "-o", output, "--model", pipeline, "--to", "jsonl")
 
 
 if __name__ == "__main__":
