@@ -18,6 +18,7 @@ from nlpfcis.training.datasets.config import build_datasets_config
 from nlpfcis.training.datasets.instances import read_instances
 from nlpfcis.training.datasets.loading import load_datasets
 from nlpfcis.training.datasets.reader import create_datasets
+from nlpfcis.training.datasets.shapes import shape_of
 from nlpfcis.training.datasets.spec import Dataset
 from toy_tasks import task
 
@@ -183,3 +184,14 @@ def test_batches_have_one_dataset_and_sizes_are_smoothed_afresh(smoothing, sizes
     assert Counter(name for own in names for name in own) == dict(zip("AB", sizes, strict=True))
     first, second = ({id(example) for batch in epoch for example in batch} for epoch in epochs)
     assert len(first) == sizes[0] + 20 and (first == second) == (smoothing == 1)
+
+
+def test_a_language_model_claims_a_bio_file_only_for_its_words_and_from_no_other_task(tmp_path):
+    def dataset(word_idx, own):
+        return Dataset(train_data_path="a", word_idx=word_idx, tasks={"own": own})
+
+    (path := tmp_path / "a.bio").write_text("Ada\tB-PER\nleft\tO\nTalby\tB-LOC\n")
+    masked, tagged = dataset(0, task("mlm")), dataset(1, task("seq_bio", 4))
+    assert shape_of(Source(path), {"masked": masked}).name == "masked"
+    assert shape_of(Source(path), {"masked": dataset(1, task("mlm"))}) is None
+    assert shape_of(Source(path), {"masked": masked, "tagged": tagged}) is None

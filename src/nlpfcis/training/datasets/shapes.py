@@ -64,8 +64,8 @@ def shape_of(source: Source, datasets: Mapping[str, Dataset], *, known_formats: 
         return _without_columns(source, datasets, lines) if kind == "text" and len(datasets) == 1 else None
     width = rows[-1].count("\t") + 1
     fitting = [Shape(*item) for item in datasets.items() if _fits(item[1], kind, width)]
-    if kind == "bio" and not fitting:
-        fitting = [Shape(*item) for item in datasets.items() if _reads_only_words(item[1])]
+    if kind == "bio" and all(_reads_only_words(dataset, width) for dataset in datasets.values()):
+        fitting = [Shape(*item) for item in datasets.items()]
     if kind == "text" and not fitting:
         # Reading it will say what is wrong.
         fitting = [Shape(*item) for item in datasets.items()]
@@ -87,10 +87,10 @@ def _fits(dataset: Dataset, kind: str, width: int) -> bool:
     return max(dataset.input_columns, default=width) < width
 
 
-def _reads_only_words(dataset: Dataset) -> bool:
-    """As `mlm` does, which leaves a file's labels unread."""
+def _reads_only_words(dataset: Dataset, width: int) -> bool:
+    """As `mlm` does, which leaves the tags in a file's last column unread."""
     tasks = dataset.tasks.values()
-    return dataset.word_idx is not None and all(task.task_type == "mlm" for task in tasks)
+    return dataset.word_idx in range(width - 1) and all(task.task_type == "mlm" for task in tasks)
 
 
 def _without_columns(source: Source, datasets: Mapping[str, Dataset], lines: list[str]) -> Shape | None:
