@@ -93,6 +93,14 @@ def test_the_ready_made_pipeline_on_hard_texts():
     assert gpu[0] and gpu[: len(toy.TEXTS)] == cpu[: len(toy.TEXTS)]
 
 
+def test_hard_texts_can_be_trained_on(tiny_bert):
+    spacy.require_gpu()
+    nlp = toy.chain(tiny_bert, precision="auto")
+    hard = [Example(nlp.make_doc(text), nlp.make_doc(text)) for text in ("", *HARD_TEXTS.values())]
+    optimizer = toy.train(nlp, steps=1)
+    assert 0 < nlp.update([*toy.examples(nlp), *hard], sgd=optimizer)["mrc_ner"] < float("inf")
+
+
 def test_the_annotate_command(trained, tmp_path):
     trained.to_disk(model := tmp_path / "model")
     (text := tmp_path / "in.txt").write_text(toy.TEXTS[0])
