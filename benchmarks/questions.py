@@ -1,10 +1,10 @@
 """mrc_ner's fast form against one pass a question, on a corpus with many labels."""
 
+from collections import deque
 from pathlib import Path
 
 import spacy
 import typer
-from entities import annotating
 from timing import race, report
 
 from nlpfcis.training import defaults
@@ -28,7 +28,9 @@ def main(corpus: Path, documents: int = 20, rounds: int = 1) -> None:
         )
         nlp.initialize(examples.copy)
     docs = [example.reference for example in examples[:documents]]
-    report(f"mrc_ner, {len(questions)} labels", race(annotating(rivals, docs), rounds), sum(map(len, docs)))
+    texts = [doc.text for doc in docs]
+    runs = {name: lambda nlp=nlp: deque(nlp.pipe(texts), maxlen=0) for name, nlp in rivals.items()}
+    report(f"mrc_ner, {len(questions)} labels", race(runs, rounds), sum(map(len, docs)))
 
 
 if __name__ == "__main__":
