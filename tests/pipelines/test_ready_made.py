@@ -1,4 +1,4 @@
-"""The only tests that use real weights. They download the base encoder."""
+"""Tests that use real weights. They download the base encoder."""
 
 import re
 import runpy
