@@ -20,7 +20,7 @@ import typer
 from spacy.cli.convert import convert as spacy_convert
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
-from timing import race, report
+from timing import python, race, report
 
 import nlpfcis
 from nlpfcis.cli import app
@@ -30,7 +30,7 @@ from nlpfcis.files.reading import read_records
 from nlpfcis.files.splitter import Splitters
 from nlpfcis.files.writing import write_records
 
-NLPFCIS = [sys.executable, "-m", "nlpfcis"]
+NLPFCIS = ["-m", "nlpfcis"]
 
 
 def main(tables: list[Path], treebank: Path | None = None, rounds: int = 3, gigabyte: bool = False) -> None:
@@ -107,14 +107,14 @@ def compare_treebanks(path: Path, tokens: int) -> None:
 
 def compare_starts(table: Path, folder: Path, rounds: int) -> None:
     commands = {
-        'python -c "import spacy"': [sys.executable, "-c", "import spacy"],
+        'python -c "import spacy"': ["-c", "import spacy"],
         "nlpfcis --help": [*NLPFCIS, "--help"],
         "nlpfcis convert, one small table": [*NLPFCIS, "convert", table, "-o", folder / "out", "--to", "tsv"],
     }
 
     def start(command: list) -> None:
         rmtree(folder / "out", ignore_errors=True)
-        subprocess.run(command, check=True, capture_output=True)
+        python(*command)
 
     runs = {name: partial(start, command) for name, command in commands.items()}
     report("start-up", race(runs, rounds))
@@ -127,8 +127,8 @@ def measure_memory(table: Path) -> None:
     measure += "; print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     out = table.parent / "large"
     for source, format in [(table, "parquet"), (out / "large.parquet", "tsv"), (table, "spacy")]:
-        command = [sys.executable, "-c", measure, *NLPFCIS, "convert", source, "-o", out, "--to", format]
-        command += ["--workers", "1"]
+        command = [sys.executable, "-c", measure, sys.executable, *NLPFCIS]
+        command += ["convert", source, "-o", out, "--to", format, "--workers", "1"]
         kilobytes = int(subprocess.run(command, check=True, capture_output=True).stdout)
         print(f"  {source.suffix[1:]} to {format}: {kilobytes / 1000:.0f} MB", flush=True)
 

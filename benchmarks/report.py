@@ -1,8 +1,6 @@
 """Writing a report of a million tokens, and using it in Chromium."""
 
 import shutil
-import subprocess
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
@@ -11,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import typer
 from playwright.sync_api import sync_playwright
-from timing import race
+from timing import python, race
 
 from nlpfcis.corpus.record import Record
 from nlpfcis.files.inputs import find_inputs
@@ -38,8 +36,8 @@ def main(corpus: Path, tokens: int = 1_000_000, rounds: int = 3) -> None:
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         table, report = Path(folder, "corpus.tsv"), Path(folder, "report.html")
         write_records(repeated(records, tokens), table, "tsv")
-        command = [sys.executable, "-m", "nlpfcis", "report", table, "-o", report]
-        seconds = race({"nlpfcis report": lambda: subprocess.run(command, check=True)}, rounds)
+        command = ["-m", "nlpfcis", "report", table, "-o", report]
+        seconds = race({"nlpfcis report": lambda: python(*command)}, rounds)
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         steps = {"open the page": lambda: (page.goto(report.as_uri()), page.evaluate(DRAWN))}
         for name, change in STEPS.items():

@@ -120,7 +120,7 @@ class TaskPipe(TorchPipe[Target, Prediction]):
         rows = np.concatenate(list(map(self.dataset_rows, texts))) if self.cfg["embeddings"] else None
         for start, end in pairwise([*starts, len(words)]):
             vectors = words.vectors(start, end)
-            yield (vectors if rows is None else self.network.datasets(vectors, self.tensor(rows[start:end])))
+            yield vectors if rows is None else self.network.datasets(vectors, self.tensor(rows[start:end]))
 
     def dataset_rows(self, text: Text) -> Ints:
         """Each word's row among the dataset embeddings."""
